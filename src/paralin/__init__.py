@@ -1,0 +1,23 @@
+"""Research on emotion in speech. The public names load on first use, so importing this is quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from paralin.encoders.encoder import Encoder
+    from paralin.units.codebook import fit_codebook
+    from paralin.units.nearest import assign_units
+
+__all__ = ["Encoder", "assign_units", "fit_codebook"]
+
+_HOMES = {
+    "Encoder": "paralin.encoders.encoder",
+    "assign_units": "paralin.units.nearest",
+    "fit_codebook": "paralin.units.codebook",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'paralin' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

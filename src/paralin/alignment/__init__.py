@@ -1,0 +1,1 @@
+"""Phone boundaries from the Montreal Forced Aligner or from given TextGrids."""

@@ -1,0 +1,1 @@
+"""The typed study file. Every default has its home here."""

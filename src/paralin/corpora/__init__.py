@@ -1,0 +1,1 @@
+"""Corpora as they are distributed, read into one utterance table."""

@@ -1,0 +1,1 @@
+"""ParalinGPT: examples, models, training and scores."""

@@ -1,0 +1,79 @@
+"""Run one library function as a job of the workflow.
+
+The rule's named inputs, outputs and settings arrive as JSON on standard input and become the function's
+keyword arguments, converted to its annotated types. See `paralin.workflow.calls` for the other end.
+"""
+
+import glob
+import inspect
+import json
+import logging
+import resource
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from pydantic import validate_call
+
+from paralin.errors import InputError
+from paralin.storage import atomic, remove
+
+log = logging.getLogger("paralin")
+
+
+def run_job(function: Callable[..., object]) -> None:
+    """Call `function`. Its outputs get their names only when all of them are whole."""
+    log_file = Path(sys.argv[1])
+    job = json.load(sys.stdin)
+    _start_logging(log_file)
+    started = time.monotonic()
+    try:
+        with ExitStack() as stack:
+            arguments = job["arguments"] | {
+                name: _stand_in(paths, stack) for name, paths in job["outputs"].items()
+            }
+            if "threads" in inspect.signature(function).parameters:
+                arguments["threads"] = job["threads"]
+            validate_call(function)(**arguments)
+    except Exception as error:  # noqa: BLE001 - the terminal gets the cause, and the log the traceback
+        expected = isinstance(error, InputError)
+        cause = str(error) if expected else f"{type(error).__name__}: {error}"
+        print(f"\nparalin: {cause}\nLog: {log_file.resolve()}\n", file=sys.stderr)
+        with log_file.open("a", encoding="utf-8") as file:
+            file.write(f"{cause}\n" if expected else traceback.format_exc())
+        sys.exit(1)
+    _record_cost(log_file.with_suffix(".json"), time.monotonic() - started, job["threads"])
+
+
+def _stand_in(paths: str | list[str], stack: ExitStack) -> Any:
+    if isinstance(paths, list):
+        return [_stand_in(path, stack) for path in paths]
+    path = Path(paths)
+    for left_by_a_kill in path.parent.glob(f".partial-????????-{glob.escape(path.name)}"):
+        remove(left_by_a_kill)
+    return stack.enter_context(atomic(path))
+
+
+def _start_logging(log_file: Path) -> None:
+    log_file.write_text("")
+    terminal = logging.StreamHandler()
+    terminal.setFormatter(logging.Formatter(f"[{'/'.join(log_file.with_suffix('').parts[1:])}] %(message)s"))
+    file = logging.FileHandler(log_file, encoding="utf-8")
+    file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.handlers = [terminal, file]
+    log.setLevel(logging.INFO)
+    log.propagate = False
+
+
+def _record_cost(path: Path, seconds: float, threads: int) -> None:
+    cost = {
+        "stage": Path(sys.argv[0]).stem,
+        "seconds": round(seconds, 2),
+        "threads": threads,
+        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+    }
+    path.write_text(json.dumps(cost))

@@ -1,0 +1,1 @@
+"""Discrete speech units: the sample, the codebook and the assignment."""

@@ -1,0 +1,1 @@
+"""The statistics of the cross-lingual vowel study."""

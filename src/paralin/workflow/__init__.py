@@ -1,0 +1,1 @@
+"""What the Snakefile needs while it plans a run. Imports nothing heavy."""
