@@ -1,0 +1,113 @@
+"""Get a model from the Hugging Face hub or from a folder, and record exactly which one it is."""
+
+import hashlib
+import json
+import logging
+from fnmatch import fnmatch
+from pathlib import Path
+
+from paralin.errors import InputError
+from paralin.storage import FORMAT_VERSION, check_format
+
+# The first kind that a model has is used. `.bin` files are loaded as weights only, which runs no code.
+WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+DESCRIPTIONS = ("*.json", "*.txt", "*.model")
+
+log = logging.getLogger(__name__)
+
+
+def fetch(model: str | Path) -> Path:
+    """The folder of a model. A hub name is downloaded, or taken from the hub's cache when offline."""
+    if Path(model).exists() or isinstance(model, Path) or model.startswith((".", "~", "/")):
+        return _checked(Path(model).expanduser().absolute())
+    return _checked(_download(model))
+
+
+def record_model(model: str, record: Path) -> None:
+    """Write where a model is, and its revision: the hub's commit, or a hash of a folder's files."""
+    folder = fetch(model)
+    revision = _content_hash(folder) if folder == Path(model) else folder.name
+    log.info("%s, revision %s", model, revision)
+    fields = {"format_version": FORMAT_VERSION, "model": model, "path": str(folder), "revision": revision}
+    record.write_text(json.dumps(fields, indent=2))
+
+
+def model_folder(record: Path) -> Path:
+    """The folder that a record names. This needs the network only if the hub's cache has been emptied."""
+    fields = json.loads(record.read_text())
+    check_format(fields.get("format_version"), record)
+    folder = Path(fields["path"])
+    if fields["model"] != fields["path"] and not _is_whole(folder):
+        folder = _download(fields["model"], fields["revision"])
+    return _checked(folder)
+
+
+def folder_stamp(model: str) -> list[tuple[str, int, int]]:
+    """Changes whenever a file of a local model does. It is empty for a hub name."""
+    files = _files_of(Path(model)) if Path(model).is_absolute() else []
+    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+
+
+def _needed(names: list[str]) -> list[str]:
+    """Of a model's files, its settings, its tokenizer and one copy of its weights."""
+    names = sorted(name for name in names if "/" not in name)
+    copies = ([name for name in names if fnmatch(name, kind)] for kind in WEIGHTS)
+    descriptions = [name for name in names if any(fnmatch(name, kind) for kind in DESCRIPTIONS)]
+    return descriptions + next(filter(None, copies), [])
+
+
+def _files_of(folder: Path) -> list[Path]:
+    return [folder / name for name in _needed([file.name for file in folder.glob("*") if file.is_file()])]
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / "config.json").is_file() and any(any(folder.glob(kind)) for kind in WEIGHTS)
+
+
+def _checked(folder: Path) -> Path:
+    if not folder.is_dir():
+        raise InputError(f"The model {folder} is not a folder. Give the folder that holds its config.json.")
+    if not _is_whole(folder):
+        raise InputError(
+            f"{folder} is not a transformers model: it needs config.json, and model.safetensors or "
+            "pytorch_model.bin. Save the model with `save_pretrained`."
+        )
+    return folder
+
+
+def _content_hash(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in _files_of(folder):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return f"sha256:{digest.hexdigest()[:16]}"
+
+
+def _download(name: str, revision: str | None = None) -> Path:
+    from huggingface_hub import list_repo_files, snapshot_download
+
+    try:
+        files = _needed(list_repo_files(name, revision=revision))
+        return Path(str(snapshot_download(name, revision=revision, allow_patterns=files)))
+    except Exception as error:  # The hub's errors and its HTTP client's share no narrower base.
+        cached = _cached(name, revision)
+        if cached is None:
+            cause = str(error).strip().partition("\n")[0]
+            raise InputError(
+                f"The model '{name}' is not a folder, and can't be downloaded from the Hugging Face hub "
+                f"({cause}). Check the name, run `hf auth login` if the model is private, or download it "
+                "elsewhere and give its folder instead."
+            ) from error
+        log.warning("The hub can't be reached, so %s is the cached revision %s.", name, cached.name)
+        return cached
+
+
+def _cached(name: str, revision: str | None) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
+
+    try:
+        config = try_to_load_from_cache(name, "config.json", revision=revision)
+    except HFValidationError:
+        return None
+    return Path(config).parent if isinstance(config, str) and _is_whole(Path(config).parent) else None
