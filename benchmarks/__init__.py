@@ -1,0 +1,1 @@
+"""paralin beside its peers, in one run. Start it with `python -m benchmarks`."""
