@@ -1,7 +1,64 @@
 """The `dialogue` section."""
 
-from paralin.config.base import Name, Section
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from paralin.config.base import ModelName, Name, Section
 from paralin.config.encoder import EncoderSettings
+from paralin.config.splits import Splits
+from paralin.config.training import Training
+from paralin.dialogue.recipe import BASELINES, CHAIN, Kind, Recipe, Task
+
+TASKS: dict[Kind, tuple[Task, ...]] = {
+    "serialized": CHAIN,
+    "classifier": CHAIN[:2],
+    "language_model": CHAIN[2:],
+    "chance": CHAIN[:2],
+}
+INPUTS = ("text", "speech", "sentiment")
+
+
+class Variant(Section):
+    """One model of the comparison. A classifier of `speech` alone is the encoder, fine-tuned."""
+
+    model: Kind = "serialized"
+    """`serialized` predicts its tasks in one chain, `classifier` has a network for each sentiment,
+    `language_model` only writes the response, and `chance` draws labels at random."""
+    current: Annotated[list[Literal["text", "speech"]], Field(min_length=1)] | None = None
+    """What it gets of the current turn. By default text and speech, and text for a language model."""
+    history: list[Literal["text", "speech", "sentiment"]] | None = None
+    """What it gets of the earlier turns. By default nothing for a classifier, the same as `current` for a
+    language model, and that with `sentiment` for a serialized model."""
+    window: PositiveInt | None = None
+    """Its own number of earlier turns, in place of the study's."""
+    order: Annotated[list[Task], Field(min_length=1)] | None = None
+    """Its tasks, in the order of prediction. By default current_sentiment, response_sentiment, response_text,
+    as far as the model has them."""
+    training: Training | None = None
+    """Settings in which its training differs from the study's."""
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        order = self.order or []
+        if len(set(order)) < len(order):
+            raise ValueError("`order` names a task twice")
+        if not set(order) <= set(TASKS[self.model]):
+            raise ValueError(f"the `order` of a {self.model} can hold only {', '.join(TASKS[self.model])}")
+        if self.model == "chance" and (self.current or self.history or self.training):
+            raise ValueError("chance has no `current`, `history` or `training`")
+        if self.window and not self.inputs[1]:
+            raise ValueError("`window` needs a `history`, such as [text]")
+        return self
+
+    @property
+    def inputs(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """What it gets of the current turn and of the earlier ones, with the defaults filled in."""
+        usual = {"language_model": INPUTS[:1], "chance": ()}.get(self.model, INPUTS[:2])
+        current = tuple(name for name in INPUTS if name in (self.current or usual))
+        usual = {"serialized": (*current, "sentiment"), "language_model": current}.get(self.model, ())
+        history = usual if self.history is None else self.history
+        return current, tuple(name for name in INPUTS if name in history)
 
 
 class DialogueStudy(Section):
@@ -11,8 +68,81 @@ class DialogueStudy(Section):
     """The corpus of dialogues."""
     encoder: EncoderSettings = EncoderSettings(model="facebook/wav2vec2-large-robust", layer=12)
     """The frozen encoder, whose frames are averaged over each turn."""
+    language_model: ModelName = "microsoft/DialoGPT-medium"
+    """Any causal language model of transformers: a name on the Hugging Face hub, or a folder."""
+    variants: Annotated[dict[Name, Variant], Field(min_length=1)] = {"full": Variant()}
+    """The models to train and score, by the names that tables use. By default the paper's best."""
+    seeds: Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], Field(min_length=1)] | None = None
+    """Each variant is trained once for each of these. By default once, with the study's seed."""
+    training: Training = Training()
+    """How the variants are trained."""
+    window: NonNegativeInt = 4
+    """How many turns before the current one a history holds."""
+    max_tokens: PositiveInt = 320
+    """The most positions that prompt and target fill together."""
+    prompt_tokens: Annotated[int, Field(ge=8)] = 256
+    """The prompt's part of them, whatever the response's length. A longer prompt loses its oldest turns."""
+    responder: Literal["anyone", "other_speaker"] = "anyone"
+    """The response is the next labelled turn. `other_speaker` keeps only the pairs where the speaker changes."""
+    splits: Splits = Splits()
+    """How the dev and test sets are chosen."""
+    resamples: Annotated[int, Field(ge=100)] = 2_000
+    """Bootstrap samples of the dialogues, for the intervals."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_sections(cls, given: Any) -> Any:
+        """A partial section keeps this study's defaults, and a variant's training keeps the study's."""
+        if not isinstance(given, dict):
+            return given
+        filled = dict(given)
+        encoder, usual = given.get("encoder"), cls.model_fields["encoder"].default
+        if isinstance(encoder, dict) and encoder.get("model", usual.model) == usual.model:
+            filled["encoder"] = {"model": usual.model, "layer": usual.layer} | encoder
+        shared, variants = given.get("training"), given.get("variants")
+        if isinstance(shared, dict) and isinstance(variants, dict):
+            filled["variants"] = {name: _inherit(variant, shared) for name, variant in variants.items()}
+        return filled
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.max_tokens < self.prompt_tokens + 4:
+            raise ValueError("`max_tokens` must exceed `prompt_tokens` by 4 or more, to hold the target")
+        if taken := [name for name in self.variants if name in BASELINES]:
+            raise ValueError(f"the variant '{taken[0]}' needs another name: every table has that baseline")
+        if self.seeds and len(set(self.seeds)) < len(self.seeds):
+            raise ValueError("`seeds` names a seed twice")
+        return self
+
+    @property
+    def recipes(self) -> dict[str, Recipe]:
+        """Each variant, with every default filled in."""
+        return {name: self._recipe(variant) for name, variant in self.variants.items()}
+
+    def _recipe(self, variant: Variant) -> Recipe:
+        current, history = variant.inputs
+        window = (variant.window or self.window) if history else 0
+        return Recipe(
+            model=variant.model,
+            current=current,
+            history=history if window else (),
+            window=window,
+            order=tuple(variant.order or TASKS[variant.model]),
+            prompt_tokens=self.prompt_tokens,
+            target_tokens=self.max_tokens - self.prompt_tokens,
+        )
+
+    def training_of(self, variant: str) -> Training:
+        """How one variant is trained."""
+        return self.variants[variant].training or self.training
 
     @property
     def uses_speech(self) -> bool:
         """Whether any variant listens, so that the corpus needs audio."""
-        return True
+        return any("speech" in recipe.current + recipe.history for recipe in self.recipes.values())
+
+
+def _inherit(variant: Any, shared: dict[str, Any]) -> Any:
+    if isinstance(variant, dict) and isinstance(variant.get("training"), dict):
+        return variant | {"training": shared | variant["training"]}
+    return variant

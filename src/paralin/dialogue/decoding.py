@@ -1,0 +1,85 @@
+"""Greedy decoding of many prompts at once. Each task is conditioned on the answers that the model gave before."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from paralin.dialogue.model import ParalinGpt
+from paralin.dialogue.prompts import Line, longest_response
+from paralin.dialogue.recipe import Task
+from paralin.progress import track
+from paralin.training.hardware import autocast
+from paralin.training.passes import passes
+
+# For a sentiment its probabilities, in the order of SENTIMENTS, and for the response its text.
+Answers = dict[str, Any]
+CACHED_POSITIONS = {"cuda": 32_768, "cpu": 12_288}
+
+
+@torch.no_grad()
+def decode(
+    model: ParalinGpt, prompts: Sequence[Line], tasks: Sequence[Task], precision: str
+) -> list[Answers]:
+    """Each prompt's answer to each task."""
+    answers: list[Answers] = [{} for _ in prompts]
+    room = model.recipe.target_tokens if "response_text" in tasks else len(tasks)
+    groups = passes([prompt.size + room for prompt in prompts], CACHED_POSITIONS[model.device.type])
+    with autocast(model.device, precision):
+        for group in track(groups, len(groups), "batches of prompts"):
+            chain = _Chain(model, [prompts[place] for place in group], room)
+            for task in tasks:
+                found = chain.text() if task == "response_text" else chain.sentiment()
+                for place, answer in zip(group, found, strict=True):
+                    answers[place][task] = answer
+    return answers
+
+
+class _Chain:
+    """Lines that grow by one answer after another."""
+
+    def __init__(self, model: ParalinGpt, lines: list[Line], room: int) -> None:
+        self.model, self.lines, self.room = model, lines, room
+        self.unread: Tensor | None = None
+        """The tokens that the running pass has yet to read. With none, a new pass reads the whole lines."""
+
+    def _logits(self, words: slice) -> Tensor:
+        if self.unread is None:
+            self.running = self.model.new_pass()
+            return self.running.start(*self.model.embed(self.lines, [1] * len(self.lines)), words, self.room)
+        return self.running.step(self.model.language_model.get_input_embeddings()(self.unread), words)
+
+    def sentiment(self) -> list[list[float]]:
+        """Only the markers compete, so the label is always valid."""
+        probabilities = self._logits(self.model.markers).float().softmax(-1)
+        self.unread = probabilities.argmax(-1) + self.model.markers.start
+        self._extend([[marker] for marker in self.unread.tolist()])
+        return probabilities.tolist()
+
+    def text(self) -> list[str]:
+        """Only words compete. Lines that have ended leave the batch once they are a quarter of it."""
+        vocabulary = self.model.vocabulary
+        written: list[list[int]] = [[] for _ in self.lines]
+        running = list(range(len(self.lines)))
+        ended: set[int] = set()
+        for _ in range(longest_response(self.model.recipe)):
+            self.unread = self._logits(slice(None))[:, : vocabulary.first_marker].argmax(-1)
+            for line, token in zip(running, self.unread.tolist(), strict=True):
+                if token == vocabulary.end:
+                    ended.add(line)
+                elif line not in ended:
+                    written[line].append(token)
+            going = [place for place, line in enumerate(running) if line not in ended]
+            if not going:
+                break
+            if len(going) <= 0.75 * len(running):
+                kept = torch.tensor(going, device=self.unread.device)
+                self.running.keep(kept)
+                self.unread, running = self.unread[kept], [running[place] for place in going]
+        self.unread = None
+        self._extend([[*tokens, vocabulary.end] for tokens in written])
+        return [vocabulary.text(tokens) for tokens in written]
+
+    def _extend(self, tokens: list[list[int]]) -> None:
+        self.lines = [line.followed_by(more) for line, more in zip(self.lines, tokens, strict=True)]

@@ -1,0 +1,86 @@
+"""From one run's answers to its decisions, its counts for each dialogue, and its resampled scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sacrebleu.metrics import BLEU
+
+from paralin.dialogue import metrics
+from paralin.dialogue.baselines import Answers, truth
+from paralin.dialogue.examples import Example
+from paralin.dialogue.metrics import Floats, Integers
+from paralin.dialogue.recipe import SENTIMENTS
+
+SLOTS = {"current": "current_sentiment", "response": "response_sentiment"}
+METRICS = ("current_ua", "response_ua", "bleu", "current_ua_corrected", "response_ua_corrected")
+
+
+@dataclass
+class Evaluation:
+    """One run on one split."""
+
+    scores: dict[str, Floats] = field(default_factory=dict)
+    """Each metric on the split itself, and then on each bootstrap sample."""
+    strengths: dict[str, float] = field(default_factory=dict)
+    decisions: dict[tuple[str, str], Integers] = field(default_factory=dict)
+    """By slot, and by `plain` or `corrected`."""
+    confusions: dict[tuple[str, str], Integers] = field(default_factory=dict)
+    bleu_counts: Integers | None = None
+
+
+class Judge:
+    """Scores runs on one split, all with the same bootstrap samples of its dialogues."""
+
+    def __init__(
+        self, examples: dict[str, list[Example]], split: str, metric: BLEU, resamples: int, seed: int
+    ) -> None:
+        self.train, self.dev, self.asked, self.metric = (
+            examples["train"],
+            examples["dev"],
+            examples[split],
+            metric,
+        )
+        self.dialogues = np.unique([example.dialogue for example in self.asked], return_inverse=True)[1]
+        self.weights = metrics.resampling(self.dialogues.max() + 1, resamples, seed)
+
+    def evaluate(self, answers: Answers, correct: bool) -> Evaluation:
+        """With `correct`, also decide with the class priors taken out, as strongly as is best on dev."""
+        result, tasks = Evaluation(), answers[self.asked[0].row]
+        for slot, task in SLOTS.items():
+            if task not in tasks:
+                continue
+            probabilities = _given(answers, self.asked, task)
+            result.decisions[slot, "plain"] = probabilities.argmax(1)
+            if correct:
+                # One is added to each count, so that a class that training lacks has a prior.
+                priors = np.bincount(_true(self.train, task), minlength=len(SENTIMENTS)) + 1.0
+                strength = metrics.best_strength(
+                    _given(answers, self.dev, task), _true(self.dev, task), priors
+                )
+                result.strengths[slot] = strength
+                result.decisions[slot, "corrected"] = metrics.corrected(probabilities, priors, strength)
+        for (slot, decision), decided in result.decisions.items():
+            counts = metrics.confusions(_true(self.asked, SLOTS[slot]), decided, self.dialogues)
+            result.confusions[slot, decision] = counts
+            name = f"{slot}_ua" if decision == "plain" else f"{slot}_ua_corrected"
+            result.scores[name] = metrics.unweighted_accuracy(np.tensordot(self.weights, counts, 1))
+        if "response_text" in tasks:
+            written = [answers[example.row]["response_text"] for example in self.asked]
+            references = [example.response.text for example in self.asked]
+            result.bleu_counts = metrics.bleu_counts(self.metric, written, references, self.dialogues)
+            result.scores["bleu"] = metrics.bleu(self.weights @ result.bleu_counts)
+        return result
+
+    def interval(self, scores: Floats) -> tuple[Any, Any]:
+        """The 95% interval of a resampled score. A single dialogue gives none."""
+        return tuple(np.percentile(scores[1:], [2.5, 97.5])) if self.dialogues.any() else (None, None)
+
+
+def _given(answers: Answers, examples: Sequence[Example], task: str) -> Floats:
+    return np.array([answers[example.row][task] for example in examples])
+
+
+def _true(examples: Sequence[Example], task: str) -> Integers:
+    return np.array([truth(example, task) for example in examples])

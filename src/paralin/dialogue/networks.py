@@ -1,0 +1,64 @@
+"""A variant's networks behind one face, whether they read tokens or hear audio."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from paralin.dialogue.decoding import Answers, decode
+from paralin.dialogue.examples import Example, Said
+from paralin.dialogue.model import ParalinGpt
+from paralin.dialogue.prompts import Vocabulary, prompt, training_line
+from paralin.dialogue.recipe import SENTIMENTS, Recipe, Task
+from paralin.training.loop import Course
+from paralin.training.speech import Clip, SpeechClassifier
+
+Network = ParalinGpt | SpeechClassifier
+Context = tuple[Sequence[Said], Said]
+LONGEST_CLIP = 30
+
+
+def course_for(
+    recipe: Recipe, tasks: Sequence[Task], pretrained: Path, train: Sequence[Example], dev: Sequence[Example]
+) -> Course:
+    """What one network learns. `pretrained` is the encoder for the speech classifier, else the language model."""
+    if recipe.hears_audio:
+        return Course(
+            partial(SpeechClassifier.from_encoder, pretrained, SENTIMENTS),
+            *([_labelled_clip(example, tasks[0]) for example in split] for split in (train, dev)),
+        )
+    vocabulary = Vocabulary(pretrained)
+    speech = np.array([example.current.speech for example in train]) if recipe.reads_features else None
+    return Course(
+        partial(ParalinGpt.from_language_model, pretrained, recipe, speech),
+        *([training_line(example, tasks, recipe, vocabulary) for example in split] for split in (train, dev)),
+    )
+
+
+def answer(
+    network: Network, contexts: Sequence[Context], tasks: Sequence[Task], precision: str
+) -> list[Answers]:
+    """The answers for each history and current turn. No response is at hand here."""
+    if isinstance(network, SpeechClassifier):
+        probabilities = network.probabilities([_clip(current) for _, current in contexts], precision)
+        return [{tasks[0]: row} for row in probabilities.tolist()]
+    prompts = [prompt(history, current, network.recipe, network.vocabulary) for history, current in contexts]
+    return decode(network, prompts, tasks, precision)
+
+
+def load_network(folder: Path, recipe: Recipe) -> Network:
+    """A network that was saved to `folder`."""
+    return SpeechClassifier.load(folder) if recipe.hears_audio else ParalinGpt.load(folder, recipe)
+
+
+def _labelled_clip(example: Example, task: Task) -> Clip:
+    return _clip(
+        example.current, (example.current if task == "current_sentiment" else example.response).sentiment
+    )
+
+
+def _clip(turn: Said, label: int | None = None) -> Clip:
+    assert turn.audio is not None
+    audio, start, channel, duration = turn.audio
+    return Clip(audio, start, channel, min(duration, LONGEST_CLIP), label or 0)

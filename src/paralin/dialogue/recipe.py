@@ -1,0 +1,41 @@
+"""What a variant reads and what it predicts."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["serialized", "classifier", "language_model", "chance"]
+Task = Literal["current_sentiment", "response_sentiment", "response_text"]
+
+SENTIMENTS = ("positive", "neutral", "negative")
+CHAIN: tuple[Task, ...] = ("current_sentiment", "response_sentiment", "response_text")
+BASELINES = ("majority", "copy_last", "frequent_response")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A variant with every default filled in. It is stored with the trained model."""
+
+    model: Kind
+    current: tuple[str, ...]
+    history: tuple[str, ...]
+    window: int
+    order: tuple[Task, ...]
+    prompt_tokens: int
+    target_tokens: int
+
+    @property
+    def hears_audio(self) -> bool:
+        """Whether this is the speech classifier, which fine-tunes the encoder and has no language model."""
+        return self.model == "classifier" and self.current == ("speech",) and not self.history
+
+    @property
+    def reads_features(self) -> bool:
+        """Whether the frozen encoder's mean of a turn enters the prompt."""
+        return "speech" in self.current + self.history and not self.hears_audio
+
+    @property
+    def parts(self) -> dict[str, tuple[Task, ...]]:
+        """The networks to train, each with its tasks. A classifier learns each task apart from the other."""
+        if self.model == "classifier":
+            return {task: (task,) for task in self.order}
+        return {"all": self.order}

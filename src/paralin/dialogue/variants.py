@@ -1,0 +1,78 @@
+"""Each variant in words, and its place among the paper's experiments."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from paralin.dialogue.published import TABLE_1, TABLE_3, TABLE_3_INPUTS
+from paralin.dialogue.recipe import CHAIN, Recipe
+
+BASELINE_WORDS = {
+    "majority": "the most frequent label in training",
+    "copy_last": "the label of the turn before the current one",
+    "frequent_response": "the most frequent response in training",
+}
+
+
+def describe_variants(recipes: dict[str, Recipe], window: int) -> list[dict[str, Any]]:
+    """The rows of `variants.csv`. Only a variant with the study's `window` stands for a row of the paper."""
+    sweeps = _sweeps(recipes)
+    rows = [
+        {
+            "variant": name,
+            "model": recipe.model,
+            "current": "+".join(recipe.current) or None,
+            "history": "+".join(recipe.history) or None,
+            "window": recipe.window,
+            "order": "+".join(recipe.order),
+            "table1_row": _table_1_row(recipe) if recipe.window in (0, window) else None,
+            "table3_row": _table_3_row(recipe) if recipe.window == window else None,
+            "sweep": sweeps.get(name),
+            "description": _in_words(recipe),
+        }
+        for name, recipe in recipes.items()
+    ]
+    return rows + [
+        {"variant": name, "model": "baseline", "description": words} for name, words in BASELINE_WORDS.items()
+    ]
+
+
+def _has_inputs_of(recipe: Recipe, row: int) -> bool:
+    published = TABLE_1[row]
+    return (recipe.model, recipe.current, recipe.history) == tuple(
+        published[key] for key in ("model", "current", "history")
+    )
+
+
+def _table_1_row(recipe: Recipe) -> int | None:
+    if recipe.model == "serialized" and recipe.order != CHAIN:
+        return None
+    return next((row for row in TABLE_1 if _has_inputs_of(recipe, row)), None)
+
+
+def _table_3_row(recipe: Recipe) -> int | None:
+    if not _has_inputs_of(recipe, TABLE_3_INPUTS):
+        return None
+    return next((row for row, published in TABLE_3.items() if published["order"] == recipe.order), None)
+
+
+def _sweeps(recipes: dict[str, Recipe]) -> dict[str, str]:
+    """Variants that differ only in their window get the name of the widest. One with no history joins as 0."""
+    alike = defaultdict(list)
+    for name, recipe in recipes.items():
+        alike[replace(recipe, window=0)].append(name)
+    sweeps: dict[str, str] = {}
+    for recipe, names in alike.items():
+        if len({recipes[name].window for name in names}) > 1:
+            widest = max(names, key=lambda name: recipes[name].window)
+            sweeps = dict.fromkeys(names + alike.get(replace(recipe, history=()), []), widest) | sweeps
+    return sweeps
+
+
+def _in_words(recipe: Recipe) -> str:
+    if recipe.model == "chance":
+        return "labels drawn at random"
+    history = (
+        f"{', '.join(recipe.history)} of {recipe.window} earlier turn(s)" if recipe.history else "no history"
+    )
+    return f"{recipe.model.replace('_', ' ')} on {' and '.join(recipe.current)}, with {history}"
