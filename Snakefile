@@ -8,6 +8,7 @@ include: "rules/study.smk"
 
 if study.bundle is None:
 
+    include: "rules/synthesis.smk"
     include: "rules/corpora.smk"
     include: "rules/alignment.smk"
     include: "rules/features.smk"

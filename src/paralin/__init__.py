@@ -4,14 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from paralin.dialogue.respond import Responder, Turn
     from paralin.encoders.encoder import Encoder
     from paralin.units.codebook import fit_codebook
     from paralin.units.nearest import assign_units
 
-__all__ = ["Encoder", "assign_units", "fit_codebook"]
+__version__ = "0.1.0"
+__all__ = ["Encoder", "Responder", "Turn", "assign_units", "fit_codebook"]
 
 _HOMES = {
     "Encoder": "paralin.encoders.encoder",
+    "Responder": "paralin.dialogue.respond",
+    "Turn": "paralin.dialogue.respond",
     "assign_units": "paralin.units.nearest",
     "fit_codebook": "paralin.units.codebook",
 }

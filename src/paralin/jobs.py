@@ -4,16 +4,18 @@ The rule's named inputs, outputs and settings arrive as JSON on standard input a
 keyword arguments, converted to its annotated types. See `paralin.workflow.calls` for the other end.
 """
 
+import fcntl
 import glob
 import inspect
 import json
 import logging
+import os
 import resource
 import sys
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,7 @@ def run_job(function: Callable[..., object]) -> None:
     """Call `function`. Its outputs get their names only when all of them are whole."""
     log_file = Path(sys.argv[1])
     job = json.load(sys.stdin)
+    _wait_for_earlier_attempt(log_file.with_suffix(".lock"))
     _start_logging(log_file)
     started = time.monotonic()
     try:
@@ -58,10 +61,22 @@ def _stand_in(paths: str | list[str], stack: ExitStack) -> Any:
     return stack.enter_context(atomic(path))
 
 
+def _wait_for_earlier_attempt(lock: Path) -> None:
+    """A job can outlive a killed Snakemake. It must not finish after, and overwrite, its successor."""
+    descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o666)
+    with suppress(OSError):  # Some cluster file systems have no flock.
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            print(f"paralin: waiting for an earlier run's job that still holds {lock}", file=sys.stderr)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+
+
 def _start_logging(log_file: Path) -> None:
     log_file.write_text("")
+    name = str(log_file.with_suffix("")).rpartition("logs/")[2]
     terminal = logging.StreamHandler()
-    terminal.setFormatter(logging.Formatter(f"[{'/'.join(log_file.with_suffix('').parts[1:])}] %(message)s"))
+    terminal.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
     file = logging.FileHandler(log_file, encoding="utf-8")
     file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     log.handlers = [terminal, file]

@@ -13,13 +13,22 @@ class Section(BaseModel):
     """A section refuses unknown keys. A field's docstring is its entry in the config reference."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
+        extra="forbid",
+        frozen=True,
+        use_attribute_docstrings=True,
+        allow_inf_nan=False,
+        defer_build=True,
+        coerce_numbers_to_str=True,
     )
 
 
 def _beside_the_study(path: Path, info: ValidationInfo) -> Path:
-    folder = (info.context or {}).get("folder", Path.cwd())
-    return Path(os.path.normpath(folder / path.expanduser()))
+    # The folder is resolved first: `..` then means what it means to the shell, even below a link.
+    folder = (info.context or {}).get("folder", Path.cwd()).resolve()
+    written = os.path.expanduser(path)  # noqa: PTH111 - unlike pathlib's, this never raises
+    if "\\" in written and not (folder / written).exists():
+        written = written.replace("\\", "/")
+    return Path(os.path.normpath(folder / written))
 
 
 def _folder_or_name(model: str, info: ValidationInfo) -> str:

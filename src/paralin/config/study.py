@@ -50,11 +50,22 @@ class Study(Section):
         return self.vowels.corpora if self.vowels else []
 
     @property
+    def tuning_corpora(self) -> list[str]:
+        """The corpora on which an encoder is fine-tuned."""
+        encoders = (
+            [analysis.encoder for analysis in self.vowels.analyses(self.seed).values()] if self.vowels else []
+        )
+        if self.dialogue and self.dialogue.uses_speech:
+            encoders.append(self.dialogue.encoder)
+        return [encoder.finetune.corpus for encoder in encoders if getattr(encoder, "finetune", None)]
+
+    @property
     def used_corpora(self) -> list[str]:
         """The corpora that either study reads."""
-        return list(dict.fromkeys(self.vowel_corpora + ([self.dialogue.corpus] if self.dialogue else [])))
+        dialogues = [self.dialogue.corpus] if self.dialogue else []
+        return list(dict.fromkeys(self.vowel_corpora + dialogues + self.tuning_corpora))
 
     def needs_audio(self, corpus: str) -> bool:
         """Whether a study listens to this corpus. A text-only dialogue study does not."""
         heard = self.dialogue is not None and self.dialogue.corpus == corpus and self.dialogue.uses_speech
-        return heard or corpus in self.vowel_corpora
+        return heard or corpus in self.vowel_corpora + self.tuning_corpora

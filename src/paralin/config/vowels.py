@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from paralin.config.base import Name, Section, StudyPath
 from paralin.config.encoder import EncoderSettings
 from paralin.config.statistics import Statistics
+from paralin.corpora.labels import canonical_emotion
 
 MAIN = "main"
 SECOND_SEED = "second_seed"
@@ -19,6 +20,8 @@ class Sample(Section):
 
     sentences: PositiveInt = 10_000
     """Sentences from each corpus, equal per emotion; fewer where the data is short."""
+    equal_corpora: bool = True
+    """Where one corpus is short, take as few from the others, so that no language owns more of the units."""
     frames: PositiveInt = 2_700_000
     """At most this many frames are drawn from those sentences."""
     vowels_only: bool = False
@@ -29,14 +32,14 @@ class Codebook(Section):
     """How k-means is fitted."""
 
     method: Literal["minibatch", "fast"] = "minibatch"
-    """`minibatch` is scikit-learn's MiniBatchKMeans. `fast` is Lloyd's algorithm, on the GPU if there is one."""
+    """`minibatch` is scikit-learn's MiniBatchKMeans. `fast` is Lloyd's algorithm, on a GPU if there is one."""
 
 
 class Comparison(Section):
     """The whole analysis again, with another encoder, layer or k-means seed."""
 
     encoder: EncoderSettings | None = None
-    """By default the study's own. Keys that are left out keep the study's values, but for another model's layer."""
+    """Keys that are left out keep the study's values. Another `model` keeps only its precision."""
     seed: NonNegativeInt | None = None
     """The seed of k-means; by default the study's own."""
 
@@ -80,6 +83,19 @@ class VowelStudy(Section):
     """Repeat the analysis with the next k-means seed, as the comparison `second_seed`."""
     compare: dict[Name, Comparison] = {}
     """Further analyses, written to `vowels/compare/NAME/`."""
+
+    @field_validator("corpora", "clusters", "emotions", mode="before")
+    @classmethod
+    def _one_is_a_list_of_one(cls, value: object) -> object:
+        return [value] if isinstance(value, str | int) else value
+
+    @field_validator("emotions")
+    @classmethod
+    def _are_spelt_as_in_the_utterance_table(cls, labels: list[str]) -> list[str]:
+        emotions = [canonical_emotion(label) or "" for label in labels]
+        if {"", "all"} & set(emotions):
+            raise ValueError("name each emotion; `all` is the name of the pooled cells")
+        return emotions
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -16,10 +16,11 @@ from paralin.workflow.code import fingerprint
 
 
 class Scripts:
-    """The folder of the workflow's scripts."""
+    """The folder of the workflow's scripts, which run in the folder of the results."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, results: Path) -> None:
         self.folder = folder
+        self.results = results
 
     def job(
         self,
@@ -43,7 +44,8 @@ class Scripts:
             job = json.dumps({"arguments": arguments, "outputs": dict(output.items()), "threads": threads})
             # A here-string has no length limit, which an argument has.
             program = shlex.join([sys.executable, "-P", str(path)])
-            return f"POLARS_MAX_THREADS={threads} {program} <<< {shlex.quote(job)}"
+            start = f"cd {shlex.quote(str(self.results))} && POLARS_MAX_THREADS={threads} exec"
+            return f"{start} {program} <<< {shlex.quote(job)}"
 
         def tracked(wildcards: Any) -> str:
             return json.dumps(_evaluate({"watch": watch, **settings}, wildcards))

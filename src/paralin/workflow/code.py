@@ -6,8 +6,10 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
-# These decide no result: a job's settings are compared by value.
-NEUTRAL = ("paralin.config", "paralin.errors", "paralin.jobs", "paralin.progress", "paralin.storage")
+# These decide no result: settings are compared by value, and models by revision.
+NEUTRAL = tuple(
+    f"paralin.{name}" for name in ("cache", "config", "errors", "hub", "jobs", "progress", "storage")
+)
 
 
 def fingerprint(script: Path) -> str:

@@ -1,0 +1,2 @@
+# Snakemake loads this for every run of the workflow. Its keys outrank those of --profile.
+rerun-incomplete: true

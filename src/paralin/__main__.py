@@ -1,0 +1,3 @@
+from paralin.cli import main
+
+main()

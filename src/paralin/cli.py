@@ -1,0 +1,119 @@
+"""The `paralin` command. Each subcommand imports what it needs, so that the others start at once."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from paralin import __version__
+from paralin.errors import InputError
+
+Handler = Callable[[argparse.Namespace], None]
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run a subcommand. Bad input ends in one message and the status 1."""
+    parser = _parser()
+    options, rest = parser.parse_known_args(argv)
+    if rest and "snakemake" not in options:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    options.snakemake = rest
+    try:
+        options.handler(options)
+    except InputError as error:
+        sys.exit(f"paralin: {error}")
+    except OSError as error:
+        sys.exit(f"paralin: {error.filename or 'a file'}: {error.strerror}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="paralin", description="Research on emotion in speech.")
+    parser.add_argument("--version", action="version", version=f"paralin {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def add(name: str, handler: Handler, *, runs: bool = False) -> argparse.ArgumentParser:
+        epilog = "Further arguments go to Snakemake, such as a target, --cores 8, -n or --profile slurm."
+        command = commands.add_parser(
+            name,
+            help=handler.__doc__,
+            description=handler.__doc__,
+            epilog=epilog if runs else None,
+            allow_abbrev=False,
+        )
+        command.set_defaults(handler=handler, **({"snakemake": []} if runs else {}))
+        return command
+
+    add("init", _init).add_argument("study", type=Path, nargs="?", default=Path("study.yaml"))
+    add("check", _check).add_argument("study", type=Path)
+    add("run", _run, runs=True).add_argument("study", type=Path)
+    add("demo", _demo, runs=True)
+    add("export", _export, runs=True).add_argument("study", type=Path)
+    rebuild = add("rebuild", _rebuild, runs=True)
+    rebuild.add_argument("bundle", type=Path)
+    rebuild.add_argument("results", type=Path, help="the folder to write to")
+    respond = add("respond", _respond)
+    respond.add_argument("model", type=Path, help="a saved model's folder")
+    respond.add_argument("dialogue", type=Path, help="a table with a row for each turn")
+    respond.add_argument("--json", action="store_true", help="print JSON")
+    return parser
+
+
+def _init(options: argparse.Namespace) -> None:
+    """write a commented study file"""
+    if options.study.exists():
+        raise InputError(f"{options.study} exists already. Give another name.")
+    options.study.write_bytes(Path(__file__).with_name("new_study.yaml").read_bytes())
+    print(f"Wrote {options.study}. Fill in your corpora, then run: paralin check {options.study}")
+
+
+def _check(options: argparse.Namespace) -> None:
+    """look over a study's corpora, models and disk space, before any compute"""
+    from paralin.check.study import check_study
+    from paralin.config.load import load_study
+
+    text, ok = check_study(load_study(options.study))
+    print(text)
+    sys.exit(0 if ok else 1)
+
+
+def _run(options: argparse.Namespace) -> None:
+    """run a study, or what is out of date in it"""
+    from paralin.config.load import load_study
+    from paralin.workflow.launch import launch
+
+    launch(load_study(options.study), options.snakemake)
+
+
+def _demo(options: argparse.Namespace) -> None:
+    """run both studies on synthetic speech, into results/demo"""
+    from paralin.config.load import parse_study, read_settings
+    from paralin.workflow.launch import launch, workflow_folder
+
+    launch(
+        parse_study(read_settings(workflow_folder() / "config.yaml"), Path("config.yaml")), options.snakemake
+    )
+
+
+def _export(options: argparse.Namespace) -> None:
+    """write a study's bundle, which holds its numbers but no audio and no transcript"""
+    options.snakemake.insert(0, "bundle")
+    _run(options)
+
+
+def _rebuild(options: argparse.Namespace) -> None:
+    """rebuild the tables, figures and report from a bundle"""
+    from paralin.config.load import parse_study
+    from paralin.workflow.launch import launch
+
+    launch(
+        parse_study({"bundle": options.bundle, "results": options.results}, Path("study")), options.snakemake
+    )
+
+
+def _respond(options: argparse.Namespace) -> None:
+    """give both sentiments and a reply for a new conversation"""
+    from paralin.dialogue.respond import respond_to_file
+
+    reply = respond_to_file(options.model, options.dialogue)
+    print(json.dumps(reply.as_dict(), ensure_ascii=False) if options.json else reply)

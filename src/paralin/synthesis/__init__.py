@@ -1,0 +1,1 @@
+"""Synthetic emotional speech from eSpeak NG, for the demo and the tests."""

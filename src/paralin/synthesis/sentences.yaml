@@ -1,0 +1,52 @@
+# Everyday sentences with all of each language's main vowels, by eSpeak NG voice.
+en-us:
+  - My father bought a new blue car.
+  - She needs to see the doctor soon.
+  - The red boat goes down the river.
+  - We left the food on the table.
+  - Who moved the green sofa again?
+  - He told me a long sad story.
+  - Those shoes cost a lot of money.
+  - Tell the teacher to open the box.
+  - The moon rose over the calm sea.
+  - You never keep your promises.
+  - A hot cup of tea would be good.
+  - Please close the kitchen window.
+  - Ten students came to the party.
+  - The old clock stopped at noon.
+  - I hope the weather gets better.
+  - Do not leave the keys at home.
+cmn:
+  - 爸爸今天不在家。
+  - 我们一起去图书馆。
+  - 他的朋友喜欢喝茶。
+  - 这本书非常有意思。
+  - 妈妈买了很多苹果。
+  - 谢谢你给我写信。
+  - 弟弟坐火车去北京。
+  - 明天的天气不太冷。
+  - 她把衣服放在桌子上。
+  - 你怎么还没有吃饭？
+  - 姐姐正在路边等车。
+  - 我的手机忽然不见了。
+  - 大家都说这里很美。
+  - 老师问了一个问题。
+  - 昨天晚上下了大雪。
+  - 请你马上把门打开。
+ru:
+  - Мама купила новую лампу.
+  - Этот город очень большой.
+  - Утром на улице шёл снег.
+  - Дети читают книгу в парке.
+  - Кто открыл это окно?
+  - Мой друг живёт у моря.
+  - Вечером будет сильный ветер.
+  - Она забыла сумку дома.
+  - Мы пили чай с молоком.
+  - Поезд уходит ровно в семь.
+  - Сестра пишет письмо брату.
+  - Где лежат мои ключи?
+  - Учитель задал трудный вопрос.
+  - Летом здесь много цветов.
+  - Положи хлеб на кухонный стол.
+  - Завтра я иду на работу.

@@ -1,0 +1,130 @@
+"""The nearest centroid of each frame: the kernel of unit assignment and of `fast` k-means.
+
+On a CPU the products are NumPy's, which beat torch's on AMD processors. Each block runs on one thread and
+blocks run side by side, so the number of cores changes no bit of a result.
+"""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
+
+from paralin.errors import InputError
+
+Array = Any
+"""A NumPy array on the CPU, or a torch tensor on a GPU. The kernel uses only what both have."""
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CPU_BLOCK, GPU_BLOCK = 1_024, 65_536
+
+
+def default_device() -> str:
+    """The GPU, when there is one."""
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def as_frames(values: ArrayLike, what: str) -> NDArray[Any]:
+    """Check that `values` is a matrix of numbers, without copying it."""
+    matrix = np.asarray(values)
+    if matrix.ndim != 2 or matrix.dtype.kind not in "fiu":
+        raise InputError(
+            f"{what} must be a matrix of numbers, one a row; got {matrix.dtype}{list(matrix.shape)}."
+        )
+    return matrix
+
+
+def load(block: Array, device: str) -> Array:
+    """A block of frames as float32 on the device. torch widens float16 many times faster than NumPy."""
+    if isinstance(block, np.ndarray):
+        if device == "cpu" and block.dtype == np.float32:
+            return block
+        block = torch.from_numpy(np.require(block, requirements="CW"))
+    wide = block.to(device).float()
+    return wide.numpy() if device == "cpu" else wide
+
+
+def to_numpy(values: Array) -> NDArray[Any]:
+    """Bring a result back from the device."""
+    return values if isinstance(values, np.ndarray) else values.cpu().numpy()
+
+
+def closeness(frames: Array, centroids: Array, half_norms: Array) -> Array:
+    """x·c - |c|²/2 for each frame x and centroid c, which is largest for the nearest centroid."""
+    scores = frames @ centroids.T
+    scores -= half_norms
+    return scores
+
+
+def half_norms_of(centroids: Array) -> Array:
+    """|c|²/2 for each centroid."""
+    return (centroids * centroids).sum(1) / 2
+
+
+def blocks(count: int, device: str) -> list[slice]:
+    """Cut `count` rows into the blocks that suit the device."""
+    size = CPU_BLOCK if device == "cpu" else GPU_BLOCK
+    return [slice(first, first + size) for first in range(0, count, size)]
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], device: str) -> list[Result]:
+    """Map `work` over the items on all of torch's threads, each of which computes alone."""
+    threads = torch.get_num_threads()
+    if device != "cpu" or threads == 1:
+        return [work(item) for item in items]
+    try:
+        with (
+            threadpool_limits(1, user_api="blas"),
+            ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool,
+        ):
+            return list(pool.map(work, items))
+    finally:
+        torch.set_num_threads(threads)
+
+
+def assign_units(frames: ArrayLike, centroids: ArrayLike, *, device: str | None = None) -> NDArray[np.int64]:
+    """The index of each frame's nearest centroid, by Euclidean distance; the first, if several are as near.
+
+    Frames whose two best centroids are too close for float32 to tell apart are settled in float64. So a
+    frame's unit depends neither on the device nor on the frames beside it.
+    """
+    frames, exact = as_frames(frames, "frames"), as_frames(centroids, "centroids").astype(np.float64)
+    if frames.shape[1] != exact.shape[1] or not len(exact) or not np.isfinite(exact).all():
+        raise InputError(
+            f"Frames of {frames.shape[1]} dimensions need finite centroids of as many, not {exact.shape}."
+        )
+    device = device or default_device()
+    # Encoders' features share a large offset, which would eat float32's digits.
+    origin = exact.mean(axis=0).astype(np.float32)
+    exact -= origin
+    exact_norms = half_norms_of(exact)
+    rough, rough_origin = load(exact.astype(np.float32), device), load(origin, device)
+    rough_norms = half_norms_of(rough)
+    reach = float(np.sqrt(2 * exact_norms.max()))
+    rounding = 8 * np.sqrt(frames.shape[1]) * float(np.finfo(np.float32).eps) * reach
+
+    def assign(rows: slice) -> NDArray[np.int64]:
+        block = load(frames[rows], device) - rough_origin
+        lengths = (block * block).sum(1) ** 0.5
+        if not np.isfinite(to_numpy(lengths)).all():
+            raise InputError("The frames hold values that are not finite.")
+        units, lead = _best_and_lead(closeness(block, rough, rough_norms))
+        unsure = np.flatnonzero(lead <= rounding * (to_numpy(lengths) + reach))
+        units[unsure] = closeness(
+            frames[rows][unsure].astype(np.float64) - origin, exact, exact_norms
+        ).argmax(1)
+        return units
+
+    return np.concatenate([np.empty(0, np.int64), *in_parallel(assign, blocks(len(frames), device), device)])
+
+
+def _best_and_lead(scores: Array) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    """Each row's best column, and by how much it beats the second. Overwrites the scores."""
+    rows, best = np.arange(len(scores)), scores.argmax(1)
+    top = scores[rows, best]
+    scores[rows, best] = -np.inf
+    return to_numpy(best), to_numpy(top - scores[rows, scores.argmax(1)])

@@ -1,0 +1,91 @@
+"""Which utterances a vowel study uses, and which it leaves out."""
+
+from pathlib import Path
+
+import polars as pl
+
+from paralin.encoders.store import read_index
+from paralin.errors import InputError, some
+from paralin.exclusions import check_failures, exclusions
+
+FRAMES_PER_SECOND = 50
+
+
+def balanced_sentences(
+    clips: pl.DataFrame, emotions: list[str], sentences: int, *, equal_corpora: bool
+) -> pl.DataFrame:
+    """The first clips of each corpus and emotion, equally many of each, and `sentences` a corpus at most.
+
+    An emotion that a corpus lacks is left out of that corpus's balance.
+    """
+    cell = ("corpus", "emotion")
+    chosen = clips.filter(pl.col("emotion").is_in(emotions)).unique(("corpus", "clip"), maintain_order=True)
+    chosen = chosen.with_columns(size=pl.len().over(cell), place=pl.int_range(pl.len()).over(cell))
+    smallest = pl.col("size").min() if equal_corpora else pl.col("size").min().over("corpus")
+    each = smallest.clip(upper_bound=max(sentences // len(emotions), 1))
+    return chosen.filter(pl.col("place") < each).select(clips.columns)
+
+
+def check_labels(
+    utterances: list[Path],
+    corpora: list[str],
+    emotions: list[str],
+    sentences: int,
+    equal_corpora: bool,
+    largest_k: int,
+    checked: Path,
+) -> None:
+    """Refuse, before any extraction, a study whose labels leave too little to cluster."""
+    tables = [
+        pl.read_parquet(path, columns=["clip", "emotion", "duration"]).with_columns(corpus=pl.lit(corpus))
+        for corpus, path in zip(corpora, utterances, strict=True)
+    ]
+    for corpus, table in zip(corpora, tables, strict=True):
+        if not table["emotion"].is_in(emotions).any():
+            found = some(table["emotion"].drop_nulls().unique().sort()) or "none"
+            raise InputError(
+                f"Corpus '{corpus}' has no utterance with one of the emotions {', '.join(emotions)}. "
+                f"Its labels are: {found}. Map them with the corpus's `labels`, or change `vowels.emotions`."
+            )
+    longest_first = pl.concat(tables).sort("duration", descending=True)
+    sample = balanced_sentences(longest_first, emotions, sentences, equal_corpora=equal_corpora)
+    counts = longest_first.filter(pl.col("emotion").is_in(emotions)).group_by("corpus", "emotion").len()
+    most_frames = int(sample["duration"].sum() * FRAMES_PER_SECOND)
+    if most_frames < largest_k:
+        corpus, emotion, count = counts.sort("len", "corpus", "emotion").row(0)
+        raise InputError(
+            f"`vowels.clusters` asks for {largest_k:,} clusters, but the balanced sample has at most "
+            f"{most_frames:,} frames. Its scarcest part is {emotion} in '{corpus}', with {count:,} "
+            "utterances. Choose a smaller k, leave that emotion out, or bring more audio."
+        )
+    counts.sort("corpus", "emotion").rename({"len": "utterances"}).write_parquet(checked)
+
+
+def list_left_out(
+    utterances: Path,
+    shards: list[Path],
+    labels: Path,
+    corpus: str,
+    emotions: list[str],
+    max_failed: float,
+    excluded: Path,
+) -> None:
+    """List the utterances that have no features, and those whose label the study did not choose.
+
+    `labels` only puts `check_labels` into every run.
+    """
+    table = pl.read_parquet(utterances, columns=["utterance", "audio", "clip", "emotion"])
+    reasons = {clip: reason for shard in shards for clip, reason in read_index(shard).failed.items()}
+    table = table.with_columns(
+        reason=pl.col("clip").replace_strict(reasons, default=None, return_dtype=pl.String)
+    )
+    failed = table.drop_nulls("reason")
+    check_failures(failed, table.height, max_failed, f"corpus '{corpus}'")
+    label = pl.col("emotion")
+    unchosen = table.filter(
+        pl.col("reason").is_null() & ~label.is_in(emotions).fill_null(False)
+    ).with_columns(
+        reason=("the study did not choose this emotion: " + label).fill_null("it has no emotion label")
+    )
+    rows = [exclusions(failed, corpus, "features"), exclusions(unchosen, corpus, "labels")]
+    pl.concat(rows).write_parquet(excluded)

@@ -1,0 +1,48 @@
+"""Start Snakemake on the packaged workflow, from any folder."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from paralin.config.study import Study
+from paralin.storage import atomic
+
+PACKAGE = Path(__file__).parent.parent
+
+
+def workflow_folder() -> Path:
+    """The folder of the Snakefile: inside the package when that came from a wheel, or else the checkout."""
+    packaged = PACKAGE / "packaged"
+    return packaged if packaged.is_dir() else PACKAGE.parent.parent
+
+
+def launch(study: Study, arguments: Sequence[str]) -> NoReturn:
+    """Become Snakemake, with its own `arguments`, working on the study."""
+    options = [part for argument in arguments for part in _split(argument)]
+    if "--profile" in options[:-1]:
+        place = options.index("--profile") + 1
+        if options[place] == "slurm" and not Path("slurm", "config.yaml").exists():
+            options[place] = str(workflow_folder() / "slurm")
+    elif not any(option.startswith(("--cores", "-c", "--jobs", "-j")) for option in options):
+        options += ["--cores", "all"]
+    files = ["--snakefile", workflow_folder() / "Snakefile", "--configfile", _freeze(study)]
+    command = [sys.executable, "-P", "-m", "snakemake", *options, *files, "--directory", study.results]
+    os.execv(sys.executable, [str(part) for part in command])
+
+
+def _split(argument: str) -> list[str]:
+    return argument.split("=", 1) if argument.startswith("--profile=") else [argument]
+
+
+def _freeze(study: Study) -> Path:
+    """Copy the study. Each cluster job reads it again, and an edit must not reach half of a run."""
+    settings = study.model_copy(update={"results": study.results}).model_dump_json(
+        exclude_unset=True, indent=1
+    )
+    path = study.results / ".snakemake" / f"study-{hashlib.sha256(settings.encode()).hexdigest()[:16]}.json"
+    with atomic(path) as partial:
+        partial.write_text(settings, encoding="utf-8")
+    return path
