@@ -1,17 +1,24 @@
 """Read a corpus, look at its audio, and write its utterance table and its lists of clips."""
 
 import json
+import logging
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import polars as pl
-import soundfile
 import xxhash
 
 from paralin.config.corpus import Corpus
-from paralin.exclusions import SCHEMA
-from paralin.shards import pack
+from paralin.corpora.source import Source
+from paralin.corpora.survey import Survey, survey
+from paralin.exclusions import exclusions
+from paralin.shards import Shard, pack
+from paralin.storage import FORMAT_VERSION
 
 CLIP_COLUMNS = ["clip", "audio", "start", "end", "channel", "duration"]
+
+log = logging.getLogger(__name__)
 
 
 def scan_corpus(
@@ -22,39 +29,85 @@ def scan_corpus(
     utterances: Path,
     excluded: Path,
     shards: Path,
+    record: Path,
+    results: Path | None = None,
+    synthesised: Path | None = None,
+    download: Path | None = None,
+    threads: int = 1,
 ) -> None:
-    """Write the utterance table, the exclusions and the names of the lists."""
-    assert corpus.path is not None
-    table = pl.read_csv(corpus.path, infer_schema=False)
-    optional = {"start": pl.Float64, "end": pl.Float64, "channel": pl.Int64, "turn": pl.Int64}
-    optional |= dict.fromkeys(("emotion", "sentiment", "dialogue", "split"), pl.String)
-    table = table.with_columns(
-        (pl.col(c) if c in table.columns else pl.lit(None)).cast(t).alias(c) for c, t in optional.items()
+    """Write the utterance table, the exclusions, the names of the lists, and a record for the report.
+
+    `synthesised` is the folder of a synthetic corpus. `download` only shows that a download is complete.
+    """
+    source = Source(corpus, needs_audio=needs_audio, results=results, path=synthesised)
+    folder = shards.parent.absolute()
+    found = survey(source, folder, threads)
+    found.check_failures(name, corpus.max_failed)
+    links = _link_odd_paths(source.odd_paths, folder / "links")
+    version = {"format_version": str(FORMAT_VERSION)}
+    found.usable.with_columns(links).write_parquet(utterances, metadata=version)
+    exclusions(found.excluded, name, "scan").write_parquet(excluded, metadata=version)
+    lists = _pack_lists(found.sound.with_columns(links), folder / "lists", shard_seconds, corpus)
+    shards.write_text(json.dumps({**lists, "labels": _labels_hash(found.usable)}))
+    facts = _describe(source, found)
+    record.write_text(json.dumps(facts, indent=1))
+    log.info(
+        "%s utterances, %.2f hours; %s excluded.",
+        *(facts[key] for key in ("utterances", "hours", "excluded")),
     )
-    paths = [str(corpus.path.parent / audio) if needs_audio else None for audio in table["audio"]]
-    table = table.with_columns(
-        utterance=pl.coalesce(
-            pl.col("audio").str.replace(r"\.\w+$", ""), pl.int_range(pl.len()).cast(pl.String)
-        ),
-        emotion=pl.col("emotion").replace({"happy": "happiness", "sad": "sadness"}),
-        audio=pl.Series(paths, dtype=pl.String),
-        duration=pl.Series([p and soundfile.info(p).duration for p in paths], dtype=pl.Float64),
-        clip=pl.Series(
-            [p and xxhash.xxh3_128_hexdigest(Path(p).read_bytes()) for p in paths], dtype=pl.String
-        ),
-    ).with_columns(relative=pl.col("utterance"))
-    table.write_parquet(utterances)
-    pl.DataFrame(schema=SCHEMA).write_parquet(excluded)
-    heard = table.drop_nulls("clip")
-    lists = shards.parent / "lists"
-    listing = {
-        "features": pack(heard.select(CLIP_COLUMNS), lists / "features", key=["clip"], seconds=shard_seconds),
+    for note in source.notes:
+        log.warning(note)
+
+
+def _link_odd_paths(odd_paths: Mapping[str, str], folder: Path) -> pl.Expr:
+    """Give each file whose path is not UTF-8 a link that is, and put that in `audio`."""
+    links = {}
+    for shown, path in odd_paths.items():
+        link = folder / xxhash.xxh3_128_hexdigest(shown.encode())
+        folder.mkdir(exist_ok=True)
+        if not link.is_symlink():
+            link.symlink_to(path)
+        links[shown] = str(link)
+    return pl.col("audio").replace(links) if links else pl.col("audio")
+
+
+def _pack_lists(sound: pl.DataFrame, folder: Path, seconds: float, corpus: Corpus) -> dict[str, list[Shard]]:
+    return {
+        "features": pack(sound.select(CLIP_COLUMNS), folder / "features", key=["clip"], seconds=seconds),
         "alignment": pack(
-            heard.select(*CLIP_COLUMNS, "speaker", "text").drop_nulls("text"),
-            lists / "alignment",
+            sound.select(*CLIP_COLUMNS, "speaker", "text").drop_nulls("text"),
+            folder / "alignment",
             key=["clip", "speaker", "text"],
             seconds=corpus.alignment.shard_seconds,
             together="speaker",
         ),
     }
-    shards.write_text(json.dumps(listing))
+
+
+def _labels_hash(table: pl.DataFrame) -> str:
+    pairs = table.select("clip", "emotion").unique().sort("clip", "emotion")
+    return xxhash.xxh3_64_hexdigest(pairs.write_csv().encode())
+
+
+def _describe(source: Source, found: Survey) -> dict[str, Any]:
+    table = found.usable
+
+    def counts(column: str) -> dict[str, int]:
+        return dict(table[column].drop_nulls().value_counts().sort(column).rows())
+
+    return {
+        "format_version": FORMAT_VERSION,
+        "format": source.corpus.format,
+        "language": source.corpus.language,
+        "credit": source.corpus.credit or source.format.credit,
+        "licence": source.corpus.licence or source.format.licence,
+        "synthetic": source.format.synthetic,
+        "utterances": table.height,
+        "hours": round(float(table["duration"].sum()) / 3600, 4),
+        "speakers": table["speaker"].drop_nulls().n_unique(),
+        "dialogues": table["dialogue"].drop_nulls().n_unique(),
+        "excluded": found.excluded.height,
+        "emotions": counts("emotion"),
+        "sentiments": counts("sentiment"),
+        "notes": source.notes,
+    }

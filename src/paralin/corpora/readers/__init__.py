@@ -1,0 +1,1 @@
+"""One reader a corpus format. See `paralin.corpora.formats`."""

@@ -1,0 +1,93 @@
+"""From what any reader yields to one table, with labels, splits and text in one form."""
+
+from collections.abc import Callable
+from itertools import islice
+
+import polars as pl
+
+from paralin.corpora.labels import (
+    SENTIMENT_OF_EMOTION,
+    SPLITS,
+    canonical_emotion,
+    canonical_sentiment,
+    relabel,
+)
+from paralin.corpora.source import Source, stem
+from paralin.corpora.text import clean, fold
+from paralin.corpora.utterance import Utterance
+from paralin.errors import InputError, some
+
+SCHEMA = dict.fromkeys(Utterance._fields, pl.String) | {
+    "turn": pl.Int64,
+    "start": pl.Float64,
+    "end": pl.Float64,
+    "channel": pl.Int64,
+}
+UNKNOWN_SPEAKERS = ("unknown", "n/a", "nan", "?", "-")
+ROWS_AT_ONCE = 20_000
+
+
+def read_corpus(source: Source) -> pl.DataFrame:
+    """All that the corpus lists, with the fields of `Utterance`.
+
+    `other_sentiment` keeps a sentiment that is none of the three. A path that is not UTF-8 can't stand in a
+    table, so `audio` shows it with escapes, and `source.odd_paths` has the real one.
+    """
+    utterances = (_tidy(utterance, source) for utterance in source.format.read(source))
+    parts = []
+    while rows := list(islice(utterances, ROWS_AT_ONCE)):
+        parts.append(pl.DataFrame(dict(zip(SCHEMA, zip(*rows, strict=True), strict=True)), schema=SCHEMA))
+    if not parts:
+        raise source.lacks("utterances")
+    table = pl.concat(parts, rechunk=True)
+    twice = table.filter(pl.col("utterance").is_duplicated())["utterance"].unique(maintain_order=True)
+    if len(twice):
+        raise InputError(
+            f"{source.path} lists these utterances more than once: {some(twice)}. Keep one of each."
+        )
+    return _label(table, source)
+
+
+def _tidy(utterance: Utterance, source: Source) -> Utterance:
+    audio, relative = (utterance.audio, utterance.relative) if source.needs_audio else (None, None)
+    if audio and not relative:
+        relative = audio[len(str(source.path)) + 1 : audio.rindex("/") + 1] + stem(audio)
+    name = utterance.utterance
+    if audio and not audio.isprintable() and _shown(audio) != audio:
+        source.odd_paths[_shown(audio)] = audio
+        name, audio, relative = _shown(name), _shown(audio), relative and _shown(relative)
+    return utterance._replace(utterance=name, audio=audio, relative=relative, text=clean(utterance.text))
+
+
+def _shown(path: str) -> str:
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _label(table: pl.DataFrame, source: Source) -> pl.DataFrame:
+    def each(column: str, convert: Callable[[str], str | None]) -> pl.Expr:
+        values = {value: convert(value) or None for value in table[column].drop_nulls().unique()}
+        return pl.col(column).replace(values) if values else pl.col(column)
+
+    def word(label: str) -> str:
+        return relabel(label, source.format.codes, source.corpus.labels) or ""
+
+    table = table.with_columns(
+        speaker=each("speaker", lambda name: None if fold(name) in UNKNOWN_SPEAKERS else name),
+        emotion=each("emotion", lambda label: canonical_emotion(word(label))),
+        sentiment=each("sentiment", lambda label: canonical_sentiment(word(label))),
+        other_sentiment=each(
+            "sentiment", lambda label: None if canonical_sentiment(word(label)) else word(label)
+        ),
+        split=each("split", lambda name: SPLITS.get(fold(name))),
+    )
+    others = table["other_sentiment"].drop_nulls()
+    if len(others):
+        source.notes.append(
+            f"{len(others):,} utterances count as unlabelled, as their sentiment is none of positive, neutral "
+            f"and negative: {some(others.unique().sort())}. `labels` can translate these."
+        )
+    elif table["sentiment"].is_null().all():
+        table = table.with_columns(sentiment=each("emotion", SENTIMENT_OF_EMOTION.get))
+        if table["dialogue"].is_not_null().any():
+            source.notes.append("The corpus has no sentiments, so they follow from its emotions.")
+    return table

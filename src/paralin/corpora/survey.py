@@ -1,0 +1,59 @@
+"""Everything that is known of a corpus before any compute. The scan stores it, and `paralin check` shows it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from paralin.corpora.listening import listen
+from paralin.corpora.reading import read_corpus
+from paralin.corpora.screening import screen_audio, screen_duplicates, usable
+from paralin.corpora.source import Source
+from paralin.exclusions import check_failures
+
+MEMORY = ".clips.parquet"
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Every utterance that the corpus lists, usable or not."""
+
+    table: pl.DataFrame
+    sound: pl.DataFrame
+    """The rows with good audio, duplicates included: no label decides what is aligned and encoded."""
+
+    @property
+    def usable(self) -> pl.DataFrame:
+        """The utterance table."""
+        return self.table.filter(usable()).drop("failure", "left_out")
+
+    @property
+    def excluded(self) -> pl.DataFrame:
+        """The other rows, with `reason`, and whether they `failed`."""
+        return self.table.filter(~usable()).with_columns(
+            reason=pl.coalesce("left_out", "failure"), failed=pl.col("left_out").is_null()
+        )
+
+    def check_failures(self, name: str, limit: float) -> None:
+        """Stop if more than the share `limit` of the corpus proper failed."""
+        failed = self.excluded.filter("failed")
+        check_failures(failed, failed.height + self.usable.height, limit, f"corpus '{name}'")
+
+
+def survey(
+    source: Source, folder: Path, threads: int, *, remember: bool = True, seconds: float | None = None
+) -> Survey:
+    """Read a corpus and listen to it. `folder` is its folder in the results; the rest is as for `listen`."""
+    table = read_corpus(source)
+    if not source.needs_audio:
+        table = table.with_columns(clip=pl.lit(None, pl.String), duration=pl.lit(None, pl.Float64))
+        return Survey(table, table.clear())
+    table = listen(table, folder / MEMORY, threads, source.odd_paths, remember=remember, seconds=seconds)
+    table = screen_audio(table, source.corpus)
+    sound = table.filter(usable())
+    if source.corpus.duplicates == "exclude":
+        table = screen_duplicates(table)
+    clips = table.filter(usable())["clip"].drop_nulls()
+    if repeats := len(clips) - clips.n_unique():
+        source.notes.append(f"{repeats:,} utterances repeat the audio of another, and are kept.")
+    return Survey(table, sound)
