@@ -1,4 +1,4 @@
-"""The study, and what every rule file uses."""
+# The study, and what every rule file uses.
 
 import json
 import os
@@ -20,7 +20,9 @@ try:
     if IS_MODULE:
         study = parse_study(config, Path("the module's config"))
     else:
-        study = study_from(workflow.overwrite_configfiles, workflow.config_settings.config, ROOT / "config.yaml")
+        study = study_from(
+            workflow.overwrite_configfiles, workflow.config_settings.config, ROOT / "config.yaml"
+        )
 except InputError as error:
     sys.exit(f"paralin: {error}")
 
@@ -36,6 +38,7 @@ else:
     RESULTS = Path.cwd()
     if workflow.is_main_process:
         announce_run(RESULTS)
+
 
 job = Scripts(ROOT / "workflow_scripts", RESULTS).job
 

@@ -1,4 +1,4 @@
-"""The synthetic corpora of the demo."""
+# The synthetic corpora of the demo.
 
 
 localrules:

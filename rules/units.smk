@@ -1,4 +1,4 @@
-"""From frame features to discrete units: the balanced sample, a codebook for each k, and each frame's unit."""
+# From frame features to discrete units: the balanced sample, a codebook for each k, and each frame's unit.
 
 ANALYSES = study.vowels.analyses(study.seed)
 
