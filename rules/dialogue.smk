@@ -1,5 +1,6 @@
-"""From a corpus of dialogues to trained variants and their scores."""
+# From a corpus of dialogues to trained variants and their scores.
 
+from paralin.encoders.plan import tuned_key
 from paralin.training.plan import training_memory_mb, training_minutes
 
 DIALOGUE = study.dialogue
@@ -34,7 +35,9 @@ wildcard_constraints:
 rule prepare_turns:
     input:
         utterances=f"corpora/{DIALOGUE.corpus}/utterances.parquet",
-        pooled=lambda wildcards: pooled_shards(DIALOGUE.encoder, DIALOGUE.corpus) if DIALOGUE.uses_speech else [],
+        pooled=lambda wildcards: (
+            pooled_shards(DIALOGUE.encoder, DIALOGUE.corpus) if DIALOGUE.uses_speech else []
+        ),
     output:
         turns="dialogue/turns.parquet",
         speech="dialogue/speech.safetensors",
@@ -65,7 +68,12 @@ def starting_model(wildcards):
 
 
 def speech_inputs(wildcards):
-    speech = {"encoder": encoder_record(DIALOGUE.encoder), "speech": rules.prepare_turns.output.speech}
+    tuned = tuned_key(DIALOGUE.encoder)
+    speech = {
+        "speech": rules.prepare_turns.output.speech,
+        "encoder": encoder_record(DIALOGUE.encoder),
+        "encoder_weights": f"finetuned/{tuned}" if tuned else model_record(DIALOGUE.encoder.model),
+    }
     return speech if RECIPES[wildcards.variant].reads_features else {}
 
 
@@ -88,8 +96,8 @@ rule train_variant:
     threads: 8
     resources:
         gpu=lambda wildcards: training_of(wildcards).gpus,
-        mem_mb=lambda wildcards, input, attempt: training_memory_mb(
-            starting_model(wildcards), training_of(wildcards), attempt
+        mem_mb=lambda wildcards, attempt: training_memory_mb(
+            RESULTS / starting_model(wildcards), training_of(wildcards), attempt
         ),
         runtime=lambda wildcards, attempt: training_minutes(
             training_of(wildcards),

@@ -24,7 +24,7 @@ class Variant(Section):
 
     model: Kind = "serialized"
     """`serialized` predicts its tasks in one chain, `classifier` has a network for each sentiment,
-    `language_model` only writes the response, and `chance` draws labels at random."""
+    `language_model` only writes the response, and `chance` is the expected score of random labels."""
     current: Annotated[list[Literal["text", "speech"]], Field(min_length=1)] | None = None
     """What it gets of the current turn. By default text and speech, and text for a language model."""
     history: list[Literal["text", "speech", "sentiment"]] | None = None
@@ -45,8 +45,8 @@ class Variant(Section):
             raise ValueError("`order` names a task twice")
         if not set(order) <= set(TASKS[self.model]):
             raise ValueError(f"the `order` of a {self.model} can hold only {', '.join(TASKS[self.model])}")
-        if self.model == "chance" and (self.current or self.history or self.training):
-            raise ValueError("chance has no `current`, `history` or `training`")
+        if self.model == "chance" and (self.current or self.history or self.order or self.training):
+            raise ValueError("chance has no `current`, `history`, `order` or `training`")
         if self.window and not self.inputs[1]:
             raise ValueError("`window` needs a `history`, such as [text]")
         return self
@@ -70,7 +70,7 @@ class DialogueStudy(Section):
     """The frozen encoder, whose frames are averaged over each turn."""
     language_model: ModelName = "microsoft/DialoGPT-medium"
     """Any causal language model of transformers: a name on the Hugging Face hub, or a folder."""
-    variants: Annotated[dict[Name, Variant], Field(min_length=1)] = {"full": Variant()}
+    variants: Annotated[dict[Name, Variant], Field(min_length=1)] = Field(default={"full": Variant()})
     """The models to train and score, by the names that tables use. By default the paper's best."""
     seeds: Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], Field(min_length=1)] | None = None
     """Each variant is trained once for each of these. By default once, with the study's seed."""
@@ -83,7 +83,7 @@ class DialogueStudy(Section):
     prompt_tokens: Annotated[int, Field(ge=8)] = 256
     """The prompt's part of them, whatever the response's length. A longer prompt loses its oldest turns."""
     responder: Literal["anyone", "other_speaker"] = "anyone"
-    """The response is the next labelled turn. `other_speaker` keeps only the pairs where the speaker changes."""
+    """The response is the next labelled turn. `other_speaker` keeps the pairs where the speaker changes."""
     splits: Splits = Splits()
     """How the dev and test sets are chosen."""
     resamples: Annotated[int, Field(ge=100)] = 2_000

@@ -1,12 +1,13 @@
 """The `finetune` section of an encoder."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import Field, PositiveFloat, field_validator
 
 from paralin.config.base import Name, Section
 from paralin.config.splits import Splits
 from paralin.config.training import Training
+from paralin.corpora.labels import canonical_emotion
 
 TRAINING = {"steps": 20_000, "learning_rate": 1e-5, "warmup_steps": 500, "clip_norm": 1.0}
 
@@ -16,14 +17,14 @@ class Finetune(Section):
 
     corpus: Name
     """The corpus to learn from. It need not be one that the study analyses."""
-    emotions: Annotated[list[str], Field(min_length=2)] = ["happiness", "neutral", "sadness", "anger"]
+    emotions: list[str] = Field(default=["happiness", "neutral", "sadness", "anger"], min_length=2)
     """The classes. Each weighs the same in the loss, however rare it is."""
     splits: Splits = Splits(share=0.1)
     """How the dev and test sets are chosen."""
     max_seconds: PositiveFloat = 12
     """Only the first so many seconds of a clip are heard."""
     training: Training = Field(default_factory=lambda: Training.model_validate(TRAINING))
-    """As for the dialogue study, but with 20,000 steps at 1e-5, a warm-up of a fortieth and `clip_norm: 1`."""
+    """As for the dialogue study, but 20,000 steps at 1e-5, a fortieth of them warm-up, and `clip_norm: 1`."""
 
     @field_validator("training", mode="before")
     @classmethod
@@ -36,4 +37,4 @@ class Finetune(Section):
     @field_validator("emotions")
     @classmethod
     def _are_spelt_as_in_the_utterance_table(cls, emotions: list[str]) -> list[str]:
-        return list(dict.fromkeys(emotion.strip().lower() for emotion in emotions))
+        return list(dict.fromkeys(canonical_emotion(emotion) for emotion in emotions))

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from paralin.dialogue.examples import Example
 from paralin.dialogue.recipe import SENTIMENTS
 
@@ -40,15 +38,6 @@ def trivial_answers(train: Sequence[Example], asked: Sequence[Example]) -> dict[
             for example in asked
         },
         "frequent_response": {example.row: response for example in asked},
-    }
-
-
-def chance_answers(asked: Sequence[Example], tasks: Sequence[str], seed: int) -> Answers:
-    """Labels drawn with equal chances."""
-    random = np.random.default_rng(seed)
-    return {
-        example.row: {task: _certain(int(random.integers(len(SENTIMENTS)))) for task in tasks}
-        for example in asked
     }
 
 

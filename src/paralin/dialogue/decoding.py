@@ -1,4 +1,4 @@
-"""Greedy decoding of many prompts at once. Each task is conditioned on the answers that the model gave before."""
+"""Greedy decoding of many prompts at once. Each task sees the model's own earlier answers."""
 
 from collections.abc import Sequence
 from typing import Any

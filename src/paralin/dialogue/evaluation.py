@@ -45,8 +45,15 @@ class Judge:
         self.dialogues = np.unique([example.dialogue for example in self.asked], return_inverse=True)[1]
         self.weights = metrics.resampling(self.dialogues.max() + 1, resamples, seed)
 
-    def evaluate(self, answers: Answers, correct: bool) -> Evaluation:
-        """With `correct`, also decide with the class priors taken out, as strongly as is best on dev."""
+    def evaluate(self, answers: Answers | None, correct: bool) -> Evaluation:
+        """With `correct`, also decide with the class priors taken out, as strongly as is best on dev.
+
+        No answers stand for chance, which gets the UA that random labels have on average.
+        """
+        if answers is None:
+            return Evaluation(
+                {f"{slot}_ua": np.full(len(self.weights), 100 / len(SENTIMENTS)) for slot in SLOTS}
+            )
         result, tasks = Evaluation(), answers[self.asked[0].row]
         for slot, task in SLOTS.items():
             if task not in tasks:

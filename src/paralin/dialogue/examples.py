@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from paralin.dialogue.recipe import SENTIMENTS
+from paralin.training.clips import Segment
 
 NONLEXICAL = re.compile(r"\[[^\[\]\s]+\]|\((?:laugh|nois|sigh|cough|breath)\w*\)")
 PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -31,8 +32,7 @@ class Said:
     """A place in `SENTIMENTS`."""
     speech: NDArray[np.float32] | None = None
     """The frozen encoder's mean frame."""
-    audio: tuple[str, float | None, int | None, float] | None = None
-    """The file, start, channel and duration."""
+    audio: Segment | NDArray[np.float32] | None = None
     clip: str | None = None
     """A hash of the audio."""
 
@@ -57,7 +57,7 @@ def read_examples(turns: Path, speech: Path | None, window: int) -> dict[str, li
             row["text"],
             SENTIMENTS.index(row["sentiment"]),
             mean,
-            (row["audio"], row["start"], row["channel"], row["duration"]),
+            Segment(row["audio"], row["start"], row["channel"], row["duration"]),
             row["clip"],
         )
         for row, mean in zip(rows, means, strict=True)

@@ -77,6 +77,6 @@ def bleu(counts: NDArray[np.number]) -> Floats:
 
 
 def resampling(dialogues: int, resamples: int, seed: int) -> Floats:
-    """How often each dialogue counts: once in the first row, and as in a bootstrap sample in each other row."""
+    """How often each dialogue counts: once in the first row, and as in a bootstrap sample in the others."""
     drawn = np.random.default_rng(seed).multinomial(dialogues, np.full(dialogues, 1 / dialogues), resamples)
     return np.vstack([np.ones(dialogues), drawn])

@@ -59,7 +59,7 @@ class ParalinGpt(nn.Module):
 
     def __init__(
         self, language_model: Any, vocabulary: Vocabulary, projector: Projector | None, recipe: Recipe
-    ):
+    ) -> None:
         super().__init__()
         self.language_model, self.vocabulary, self.projector = language_model, vocabulary, projector
         self.recipe = recipe
@@ -99,7 +99,7 @@ class ParalinGpt(nn.Module):
         return (gpt2.Gpt2Pass if gpt2.fits(self.language_model) else StockPass)(self.language_model)
 
     def embed(self, lines: Sequence[Line], asked: Sequence[int]) -> tuple[Tensor, Packing]:
-        """The lines' input vectors, one after the other. Each line's last `asked` positions will be scored."""
+        """The lines' input vectors in one run. Each line's last `asked` positions will be scored."""
         packing = Packing(np.array([line.size for line in lines]), np.array(asked), self.device)
         tokens = np.concatenate([line.tokens for line in lines])
         embedded = self.language_model.get_input_embeddings()(packing.tensor(tokens.clip(0)))

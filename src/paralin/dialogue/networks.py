@@ -11,8 +11,9 @@ from paralin.dialogue.examples import Example, Said
 from paralin.dialogue.model import ParalinGpt
 from paralin.dialogue.prompts import Vocabulary, prompt, training_line
 from paralin.dialogue.recipe import SENTIMENTS, Recipe, Task
+from paralin.training.clips import Clip
 from paralin.training.loop import Course
-from paralin.training.speech import Clip, SpeechClassifier
+from paralin.training.speech import SpeechClassifier
 
 Network = ParalinGpt | SpeechClassifier
 Context = tuple[Sequence[Said], Said]
@@ -22,7 +23,7 @@ LONGEST_CLIP = 30
 def course_for(
     recipe: Recipe, tasks: Sequence[Task], pretrained: Path, train: Sequence[Example], dev: Sequence[Example]
 ) -> Course:
-    """What one network learns. `pretrained` is the encoder for the speech classifier, else the language model."""
+    """What one network learns. `pretrained` is the language model, or the speech classifier's encoder."""
     if recipe.hears_audio:
         return Course(
             partial(SpeechClassifier.from_encoder, pretrained, SENTIMENTS),
@@ -60,5 +61,4 @@ def _labelled_clip(example: Example, task: Task) -> Clip:
 
 def _clip(turn: Said, label: int | None = None) -> Clip:
     assert turn.audio is not None
-    audio, start, channel, duration = turn.audio
-    return Clip(audio, start, channel, min(duration, LONGEST_CLIP), label or 0)
+    return Clip(turn.audio, LONGEST_CLIP, label or 0)

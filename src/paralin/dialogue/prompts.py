@@ -26,7 +26,7 @@ SPEECH = -1
 
 @dataclass(frozen=True)
 class Line:
-    """Token ids, with `SPEECH` wherever the next of the `speech` vectors goes. The last `weight` are the target."""
+    """Token ids, with `SPEECH` where each `speech` vector goes. The last `weight` are the target."""
 
     tokens: tuple[int, ...]
     speech: tuple[NDArray[np.float32], ...] = ()

@@ -11,14 +11,13 @@ from paralin.dialogue.decoding import Answers
 from paralin.dialogue.examples import Example
 from paralin.dialogue.networks import answer, course_for
 from paralin.dialogue.recipe import Recipe
+from paralin.dialogue.saved import DESCRIPTION
 from paralin.storage import FORMAT_VERSION
 from paralin.training.loop import fit
 from paralin.training.resuming import checkpoint_folder, forget_others
 
 if TYPE_CHECKING:
     from paralin.config.training import Training
-
-DESCRIPTION_FILE = "paralin.json"
 
 
 def train_and_answer(
@@ -51,7 +50,7 @@ def train_and_answer(
         parts[part] = asdict(progress) | {"best_step": progress.best_step}
         del network
     description = {"format_version": FORMAT_VERSION, "recipe": asdict(recipe), "seed": seed, **sources}
-    (model / DESCRIPTION_FILE).write_text(json.dumps(description, indent=2))
+    (model / DESCRIPTION).write_text(json.dumps(description, indent=2))
     forget_others(folder)
     return description | {"parts": parts, "answers": [{"row": row} | found for row, found in answers.items()]}
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from paralin.dialogue.baselines import Answers, chance_answers, trivial_answers, truth
+from paralin.dialogue.baselines import Answers, trivial_answers, truth
 from paralin.dialogue.evaluation import METRICS, SLOTS, Evaluation, Judge
 from paralin.dialogue.examples import read_examples
 from paralin.dialogue.metrics import BLEU_COUNTS, bleu_metric
@@ -57,11 +57,11 @@ FEW_DIALOGUES = 20
 
 @dataclass
 class Run:
-    """The answers of one variant with one seed, or of a baseline. Only a trained one has a `record`."""
+    """A variant with one seed, or a baseline. Chance has no answers; only a trained run has a `record`."""
 
     variant: str
     seed: int | None
-    answers: Answers
+    answers: Answers | None
     record: Row = field(default_factory=dict)
 
     @property
@@ -108,7 +108,7 @@ def score_runs(
     )
     _table((row for result in on_test for row in _bleu(*result)), BLEU).write_parquet(bleu, metadata=marked)
     names = pl.read_parquet(turns, columns=["dialogue", "utterance", "text"])
-    tables = [_predictions(test, names, *result) for result in on_test]
+    tables = [_predictions(test, names, *result) for result in on_test if result[0].answers]
     write_csv(pl.concat(tables), predictions, byte_order_mark=True)
     facts = {"bleu_signature": str(metric.get_signature()), "resamples": resamples, "notes": _notes(test)}
     facts["runs"] = [_provenance(run) for run in everything if run.record]
@@ -122,7 +122,7 @@ def _runs(
     for name, recipe in recipes.items():
         for seed in seeds:
             if recipe.model == "chance":
-                yield Run(name, seed, chance_answers(asked, recipe.order, seed))
+                yield Run(name, seed, None)
                 continue
             path = next(records)
             record = json.loads(path.read_text())
@@ -178,6 +178,7 @@ def _bleu(run: Run, result: Evaluation) -> Iterator[Row]:
 
 
 def _predictions(judge: Judge, names: pl.DataFrame, run: Run, result: Evaluation) -> pl.DataFrame:
+    assert run.answers is not None
     given = [run.answers[example.row] for example in judge.asked]
     columns = [pl.Series(name, [run.key[name]] * len(given), kind) for name, kind in RUN.items()]
     columns += names[[example.row for example in judge.asked]].get_columns()
@@ -197,9 +198,7 @@ def _predictions(judge: Judge, names: pl.DataFrame, run: Run, result: Evaluation
 
 
 def _source(run: Run, name: str, fact: str) -> str | None:
-    """Of a model in a folder, only the folder's name is told."""
-    value = run.record.get(name, {}).get(fact)
-    return Path(value).name if value and Path(value).is_absolute() else value
+    return run.record.get(name, {}).get(fact)
 
 
 def _variants(recipes: dict[str, Recipe], window: int, runs: list[Run]) -> pl.DataFrame:

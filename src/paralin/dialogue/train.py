@@ -10,6 +10,7 @@ from paralin.config.training import Training
 from paralin.dialogue.examples import read_examples
 from paralin.dialogue.recipe import Recipe
 from paralin.dialogue.runs import train_and_answer
+from paralin.dialogue.saved import copy_encoder
 from paralin.hub import model_folder
 
 
@@ -24,6 +25,7 @@ def train_variant(
     run: Path,
     threads: int,
     encoder: Path | None = None,
+    encoder_weights: Path | None = None,
     speech: Path | None = None,
 ) -> None:
     """`pretrained` is the record of the model to fine-tune, and `encoder` that of the one behind `speech`."""
@@ -37,9 +39,14 @@ def train_variant(
     record = train_and_answer(
         examples, recipe, training, seed, model_folder(pretrained), sources, checkpoints, model
     )
+    if encoder_weights:
+        copy_encoder(encoder_weights if encoder_weights.is_dir() else model_folder(encoder_weights), model)
     run.write_text(json.dumps(record))
 
 
 def _fields(record: Path, *names: str) -> dict[str, Any]:
     fields = json.loads(record.read_text())
+    # Of a model in a folder only the folder's name is kept, so that results hold no local path.
+    if Path(fields["model"]).is_absolute():
+        fields["model"] = Path(fields["model"]).name
     return {name: fields[name] for name in names}

@@ -49,7 +49,7 @@ def prepare_turns(
     excluded: Path,
     pooled: list[Path] | None = None,
 ) -> None:
-    """Order, normalise and split the turns. `speech` holds their mean features, row by row, if there are any."""
+    """Order, normalise and split the turns. `speech` holds their mean features, if there are any."""
     table = pl.read_parquet(utterances)
     failures = {clip: reason for shard in pooled or [] for clip, reason in read_index(shard).failed.items()}
     table = table.with_columns(
@@ -121,20 +121,10 @@ def _check(utterances: pl.DataFrame, responder: Responder) -> None:
     for column in ("dialogue", "sentiment", "text"):
         if utterances[column].is_null().all():
             raise InputError(
-                f"no utterance has a `{column}`, which the dialogue study needs. Add that column."
+                f"No utterance has a `{column}`, which the dialogue study needs. Add that column."
             )
     if responder == "other_speaker" and utterances["speaker"].is_null().all():
         raise InputError("`responder: other_speaker` needs a `speaker` column.")
-    placed = utterances.drop_nulls("dialogue")
-    unordered = placed.filter(
-        pl.col("turn").is_not_null().any().over("dialogue")
-        & (pl.col("turn").is_null() | (pl.len().over("dialogue", "turn") > 1))
-    )
-    if unordered.height:
-        raise InputError(
-            f"a `turn` is missing or occurs twice in the dialogues {some(unordered['dialogue'].unique().sort())}. "
-            "Give each dialogue a name of its own, and each of its turns a number of its own."
-        )
 
 
 def _divide(turns: pl.DataFrame, splits: Splits) -> Division:
@@ -144,7 +134,7 @@ def _divide(turns: pl.DataFrame, splits: Splits) -> Division:
     cut = dialogues.filter(pl.col("split").list.len() > 1)["dialogue"]
     if len(cut) and splits.by in ("auto", "corpus"):
         raise InputError(
-            f"its `split` cuts through the dialogues {some(cut)}, so test turns would be seen in training. "
+            f"Its `split` cuts through the dialogues {some(cut)}, so training would see test turns. "
             "Give each dialogue one split, or have a split drawn with `splits: {by: speaker}`."
         )
     speakers = {name: set(cast) for name, cast, _ in dialogues.rows()}

@@ -57,7 +57,7 @@ def _table_3_row(recipe: Recipe) -> int | None:
 
 
 def _sweeps(recipes: dict[str, Recipe]) -> dict[str, str]:
-    """Variants that differ only in their window get the name of the widest. One with no history joins as 0."""
+    """Variants that differ only in their window get the widest one's name. No history counts as 0."""
     alike = defaultdict(list)
     for name, recipe in recipes.items():
         alike[replace(recipe, window=0)].append(name)
@@ -71,7 +71,7 @@ def _sweeps(recipes: dict[str, Recipe]) -> dict[str, str]:
 
 def _in_words(recipe: Recipe) -> str:
     if recipe.model == "chance":
-        return "labels drawn at random"
+        return "the expected score of random labels"
     history = (
         f"{', '.join(recipe.history)} of {recipe.window} earlier turn(s)" if recipe.history else "no history"
     )

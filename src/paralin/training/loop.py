@@ -33,8 +33,8 @@ log = logging.getLogger(__name__)
 class Course:
     """A network and what it learns from.
 
-    An example has a `size` in memory and a `weight`, which is how many terms it adds to the loss. The network
-    takes a list of examples and returns the sum of those terms. Its `budget` is the size that one pass may have.
+    An example has a `size` in memory and a `weight` in the loss. The network takes a list of examples and
+    returns their weighted sum of losses. Its `budget` is the size that one pass may have.
     """
 
     build: Callable[[], Any]

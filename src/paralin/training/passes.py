@@ -19,7 +19,7 @@ def _epoch(epoch: int, examples: int, seed: int) -> NDArray[np.int64]:
 
 
 def passes(sizes: Sequence[float], budget: float, most: int | None = None) -> list[list[int]]:
-    """Group the places of `sizes`, largest first, so that a group padded to its largest stays within `budget`.
+    """Group the places of `sizes`, largest first, so that no padded group exceeds `budget`.
 
     A group holds at least one place, and at most `most`.
     """

@@ -18,11 +18,11 @@ def training_minutes(training: Training, networks: int, hears_audio: bool, attem
     return min((20 + networks * training.steps * training.batch_size // speed) * attempt, LONGEST_MINUTES)
 
 
-def training_memory_mb(record: str, training: Training, attempt: int) -> int:
-    """Room for the weights, their gradients, Adam's moments, the best weights and a checkpoint being written."""
+def training_memory_mb(record: Path, training: Training, attempt: int) -> int:
+    """Room for the weights, their gradients, Adam's moments, the best weights and a checkpoint."""
     weights = USUAL_WEIGHTS_MB
-    if Path(record).exists():
-        folder = Path(json.loads(Path(record).read_text())["path"])
+    if record.exists():
+        folder = Path(json.loads(record.read_text())["path"])
         sizes = [
             sum(file.stat().st_size for file in folder.glob(kind)) for kind in ("*.safetensors", "*.bin")
         ]

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,35 +12,17 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from transformers import AutoFeatureExtractor, AutoModelForAudioClassification
 
-from paralin.audio import SAMPLE_RATE, read_clip
+from paralin.audio import SAMPLE_RATE
 from paralin.errors import InputError
 from paralin.progress import track
+from paralin.training.clips import Clip
 from paralin.training.hardware import autocast
 from paralin.training.passes import passes
 from paralin.training.pretrained import load_pretrained
 
 FAMILIES = ("wav2vec2", "wavlm", "hubert", "whisper")
 HEAD = ("projector.", "classifier.")
-SHORTEST = 400
 PASS_SECONDS = {"cuda": 96, "cpu": 24}
-
-
-@dataclass(frozen=True)
-class Clip:
-    """Some audio, and the class that it should get."""
-
-    audio: str
-    start: float | None = None
-    channel: int | None = None
-    size: float = 0
-    """The seconds that are heard."""
-    label: int = 0
-    weight: float = 1
-
-    def read(self) -> NDArray[np.float32]:
-        """The samples, at least one frame of them."""
-        samples = read_clip(self.audio, self.start, (self.start or 0) + self.size, self.channel)
-        return np.pad(samples, (0, max(SHORTEST - len(samples), 0)))
 
 
 class SpeechClassifier(nn.Module):
@@ -76,7 +57,7 @@ class SpeechClassifier(nn.Module):
 
     @property
     def budget(self) -> float:
-        """The seconds in one pass. Padding changes a model with group norm, so that hears one clip at a time."""
+        """The seconds in one pass. Padding changes a model with group norm, which gets one clip a pass."""
         padded = getattr(self.model.config, "feat_extract_norm", None) == "layer"
         return PASS_SECONDS[self.model.device.type] if padded else 0
 

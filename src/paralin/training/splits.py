@@ -86,7 +86,7 @@ def _by_speaker(pool: list[str], speakers: Speakers, splits: tuple[str, ...], si
 
 
 def _hold_out(pool: list[str], speakers: Speakers, size: int) -> tuple[set[str], list[str]]:
-    """Choose speakers until `size` dialogues are among them alone. Returns these, and the untouched dialogues.
+    """Choose speakers until `size` dialogues are among them alone. Returns these, and those untouched.
 
     Each step takes the speakers of the dialogue that costs the fewest other dialogues for each one gained.
     """

@@ -1,0 +1,102 @@
+"""The job that fine-tunes a speech encoder to recognise emotions."""
+
+import json
+import logging
+from collections import Counter
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import torch
+from sklearn.metrics import recall_score
+
+from paralin.config.finetune import Finetune
+from paralin.errors import InputError, some
+from paralin.hub import model_folder
+from paralin.storage import FORMAT_VERSION
+from paralin.training.clips import Clip, Segment
+from paralin.training.loop import Course, fit
+from paralin.training.resuming import checkpoint_folder, forget_others
+from paralin.training.speech import SpeechClassifier
+from paralin.training.splits import SPLITS, divide
+
+log = logging.getLogger(__name__)
+
+
+def finetune_encoder(
+    utterances: Path,
+    pretrained: Path,
+    settings: Finetune,
+    seed: int,
+    checkpoints: Path,
+    model: Path,
+    threads: int,
+) -> None:
+    """Write a transformers folder whose `paralin.json` says what it was tuned on, and how well that went."""
+    torch.set_num_threads(threads)
+    source = json.loads(pretrained.read_text())
+    try:
+        table, method = _split(pl.read_parquet(utterances), settings)
+    except InputError as error:
+        raise InputError(f"Corpus '{settings.corpus}' can't fine-tune the encoder. {error}") from error
+    clips = _clips(table, settings)
+    data = table.select("clip", "emotion", "split").rows()
+    facts = (settings.emotions, settings.max_seconds, seed, source["revision"], data)
+    folder = checkpoint_folder(checkpoints, __file__, settings.training, *facts)
+    build = partial(SpeechClassifier.from_encoder, model_folder(pretrained), settings.emotions)
+    course = Course(build, clips["train"], clips["dev"])
+    network, progress = fit(course, settings.training, seed, folder / "all.safetensors")
+    network.save(model)
+
+    scores = {}
+    for split in ("dev", "test"):
+        true = [clip.label for clip in clips[split]]
+        predicted = network.probabilities(clips[split], progress.precision).argmax(1)
+        scores[f"{split}_ua"] = round(
+            100 * recall_score(true, predicted, labels=np.unique(true), average="macro"), 2
+        )
+    log.info("UA %(dev_ua).1f on dev and %(test_ua).1f on test", scores)
+    shared = table.drop_nulls("speaker").filter(pl.col("split").n_unique().over("speaker") > 1)
+    description = {
+        "format_version": FORMAT_VERSION,
+        "tuned_on": settings.corpus,
+        "emotions": settings.emotions,
+        "pretrained_revision": source["revision"],
+        "split_method": method,
+        "shared_speakers": shared["speaker"].n_unique(),
+        "utterances": {split: len(clips[split]) for split in SPLITS},
+        **scores,
+        "best_step": progress.best_step,
+        "training": asdict(progress),
+    }
+    (model / "paralin.json").write_text(json.dumps(description, indent=2))
+    forget_others(folder)
+
+
+def _split(utterances: pl.DataFrame, settings: Finetune) -> tuple[pl.DataFrame, str]:
+    """The utterances with a chosen emotion, each with its set. Each is drawn like a dialogue of one turn."""
+    table = utterances.filter(pl.col("emotion").is_in(settings.emotions)).sort("utterance")
+    if absent := [emotion for emotion in settings.emotions if emotion not in table["emotion"]]:
+        present = some(utterances["emotion"].drop_nulls().unique().sort()) or "none"
+        raise InputError(f"It has no {some(absent)}. Choose `finetune.emotions` among its own: {present}.")
+    speakers = {name: {speaker} - {None} for name, speaker in table.select("utterance", "speaker").rows()}
+    division = divide(speakers, dict(table.select("utterance", "split").drop_nulls().rows()), settings.splits)
+    split = pl.col("utterance").replace_strict(division.sets, default=None, return_dtype=pl.String)
+    return table.with_columns(split=split).drop_nulls("split"), division.method
+
+
+def _clips(table: pl.DataFrame, settings: Finetune) -> dict[str, list[Clip]]:
+    """Within a set, each emotion's clips together weigh the same."""
+    clips = {}
+    for split in SPLITS:
+        rows = table.filter(split=split).select("emotion", "audio", "start", "channel", "duration").rows()
+        counts = Counter(row[0] for row in rows)
+        clips[split] = [
+            Clip(
+                Segment(*segment), settings.max_seconds, settings.emotions.index(emotion), 1 / counts[emotion]
+            )
+            for emotion, *segment in rows
+        ]
+    return clips
