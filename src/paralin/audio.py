@@ -1,9 +1,13 @@
 """Audio as the encoders and the aligner hear it: one channel of float32 at 16 kHz."""
 
 import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +15,9 @@ from numpy.typing import NDArray
 from paralin.errors import InputError
 
 SAMPLE_RATE = 16_000
+# Some writers count the header as data, and those that write to a pipe declare about 2 GB or more.
+HEADER_SLACK_BYTES = 1024
+STREAMED_BYTES = 0x7F00_0000
 
 Waveform = NDArray[np.float32]
 
@@ -37,23 +44,97 @@ def decode(
 
     try:
         with soundfile.SoundFile(os.fsencode(path)) as file:
+            _check_whole(file.extra_info)
             rate = file.samplerate
             first = round((start or 0) * rate)
-            if first >= file.frames:
-                raise UnreadableAudioError("the clip starts at or after the end of the audio")
-            if first:
+            if first and first < file.frames:
                 file.seek(first)
-            count = -1 if end is None else max(round(end * rate) - first, 0)
-            samples = file.read(count, dtype="float32", always_2d=True)
+            stop = file.frames if end is None else min(round(end * rate), file.frames)
+            samples = file.read(max(stop - first, 0), dtype="float32", always_2d=True)
     except soundfile.LibsndfileError as error:
-        raise UnreadableAudioError(f"the audio can't be decoded: {error.error_string}") from error
+        samples, rate = _decode_other(path, start, end, error.error_string)
+    except TypeError as error:
+        raise UnreadableAudioError("the audio is raw, with no header to give its rate") from error
+    if not len(samples) and start:
+        raise UnreadableAudioError("the clip starts at or after the end of the audio")
+    if not len(samples):
+        raise UnreadableAudioError("the audio is empty")
     return _one_channel(samples, channel), rate
+
+
+def _check_whole(header_log: str) -> None:
+    """Refuse a WAV file that was cut short, of which libsndfile would read the rest without a word."""
+    sizes = re.search(r"^data *: (\d+) \(should be (\d+)\)", header_log, re.MULTILINE)
+    if sizes and int(sizes[2]) + HEADER_SLACK_BYTES < int(sizes[1]) < STREAMED_BYTES:
+        raise UnreadableAudioError("the audio file is shorter than its header says")
+
+
+def _decode_other(path: str | Path, start: float | None, end: float | None, why: str) -> tuple[Waveform, int]:
+    """What libsndfile refused: sound in a video container, or else an error that names the cause."""
+    try:
+        with Path(path).open("rb") as file:
+            head = file.read(1024)
+            if head[4:8] == b"ftyp" or head.startswith(b"\x1a\x45\xdf\xa3"):
+                file.seek(0)
+                return _decode_container(file, start or 0, end)
+    except OSError as error:
+        raise UnreadableAudioError(f"the audio file can't be read: {error.strerror}") from error
+    if not head:
+        raise UnreadableAudioError("the audio is empty")
+    if head.startswith(b"version https://git-lfs"):
+        raise UnreadableAudioError("the file is a Git LFS pointer, not audio: run `git lfs pull`")
+    if head.startswith(b"NIST_1A") and b"shorten" in head:
+        raise UnreadableAudioError("the SPHERE file is compressed with shorten: convert it with sph2pipe")
+    raise UnreadableAudioError(f"the audio can't be decoded: {why}")
+
+
+def _decode_container(file: BinaryIO, start: float, end: float | None) -> tuple[Waveform, int]:
+    """The first audio track of an MP4, M4A, WebM or Matroska file."""
+    import av
+
+    try:
+        with av.open(
+            file, "r", options={"format_whitelist": "mov,matroska"}, metadata_errors="ignore"
+        ) as media:
+            if not media.streams.audio:
+                raise UnreadableAudioError("the file has no audio track")
+            track = media.streams.audio[0]
+            frames = media.decode(track)
+            opening = next(frames, None)
+            if opening is None:
+                raise UnreadableAudioError("the audio is empty")
+            return _cut(_blocks(opening, frames), opening.rate, start, end), opening.rate
+    except av.FFmpegError as error:
+        raise UnreadableAudioError(f"the audio can't be decoded: {error.strerror}") from error
+
+
+def _blocks(opening: Any, frames: Iterable[Any]) -> Iterator[Waveform]:
+    import av
+
+    to_float = av.AudioResampler(format="fltp")
+    for frame in chain([opening], frames):
+        if (frame.rate, frame.layout.name) != (opening.rate, opening.layout.name):
+            raise UnreadableAudioError("the audio changes its rate or its channels midway")
+        yield from (converted.to_ndarray().T for converted in to_float.resample(frame))
+
+
+def _cut(blocks: Iterable[Waveform], rate: int, start: float, end: float | None) -> Waveform:
+    """Samples are counted from the top, because a container's own times are rounded."""
+    first, stop = round(start * rate), sys.maxsize if end is None else round(end * rate)
+    parts, position = [], 0
+    for block in blocks:
+        if position + len(block) > first:
+            parts.append(block[max(first - position, 0) : stop - position])
+        position += len(block)
+        if position >= stop:
+            break
+    return np.concatenate(parts) if parts else np.zeros((0, 1), np.float32)
 
 
 def _one_channel(samples: Waveform, channel: int | None) -> Waveform:
     channels = samples.shape[1]
     if channel is not None and channel >= channels:
-        raise UnreadableAudioError(f"the audio has only {channels} channel(s)")
+        raise UnreadableAudioError(f"the audio lacks that channel (they count from 0): it has {channels}")
     mono = samples.mean(axis=1) if channel is None and channels > 1 else samples[:, channel or 0]
     if not np.isfinite(mono).all():
         raise UnreadableAudioError("the audio holds samples that are not finite")
