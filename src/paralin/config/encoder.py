@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import NonNegativeInt
 
 from paralin.config.base import ModelName, Section
+from paralin.config.finetune import Finetune
 
 
 class EncoderSettings(Section):
@@ -13,6 +14,8 @@ class EncoderSettings(Section):
     model: ModelName = "microsoft/wavlm-large"
     """A name on the Hugging Face hub, or a folder."""
     layer: NonNegativeInt | None = None
-    """Layer N is transformers' `hidden_states[N]`. By default the last one."""
+    """Layer N is transformers' `hidden_states[N]`. By default the model's output, `last_hidden_state`."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     """`auto` is bfloat16 where the hardware has it. It is resolved once a study, and recorded."""
+    finetune: Finetune | None = None
+    """Fine-tune the model to recognise emotions first, and use the result."""

@@ -1,15 +1,22 @@
 """Which extraction jobs a study needs, and what their files are called. Imports nothing heavy."""
 
 import hashlib
+import json
 import re
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import Literal
 
 from paralin.config.encoder import EncoderSettings
 from paralin.config.study import Study
 from paralin.config.vowels import MAIN
 
+Kind = Literal["frames", "pooled"]
+
 LAST = "last"
+STARTING_MINUTES = 10
+SLOWEST_SPEED = 10
+"""In multiples of real time."""
 
 
 @dataclass
@@ -18,8 +25,7 @@ class Extraction:
 
     rule: str
     key: str
-    pooled: bool
-    corpora: list[str]
+    kind: Kind
     layers: list[str]
 
 
@@ -31,8 +37,9 @@ def model_key(model: str, *more: str) -> str:
 
 def tuned_key(encoder: EncoderSettings) -> str | None:
     """The name of the encoder's folder under `finetuned/`, if the study fine-tunes it."""
-    finetune = getattr(encoder, "finetune", None)
-    return finetune and model_key(encoder.model, finetune.model_dump_json(exclude_defaults=True))
+    if encoder.finetune is None:
+        return None
+    return model_key(encoder.model, encoder.finetune.model_dump_json(exclude_defaults=True))
 
 
 def encoder_key(encoder: EncoderSettings) -> str:
@@ -51,9 +58,20 @@ def layer_number(name: str) -> int | None:
 
 
 def encoders_of(study: Study) -> list[EncoderSettings]:
-    """Every encoder that the study names."""
+    """Every encoder that the study names, whether or not it listens to it."""
     analyses = study.vowels.analyses(study.seed).values() if study.vowels else []
     return [analysis.encoder for analysis in analyses] + ([study.dialogue.encoder] if study.dialogue else [])
+
+
+def wanted(study: Study) -> list[tuple[EncoderSettings, str, Kind]]:
+    """Each encoder with each corpus that it hears, and the kind of shard that results."""
+    analyses = study.vowels.analyses(study.seed).values() if study.vowels else []
+    found: list[tuple[EncoderSettings, str, Kind]] = [
+        (analysis.encoder, corpus, "frames") for analysis in analyses for corpus in study.vowel_corpora
+    ]
+    if study.dialogue and study.dialogue.uses_speech:
+        found.append((study.dialogue.encoder, study.dialogue.corpus, "pooled"))
+    return found
 
 
 def extractions(study: Study) -> list[Extraction]:
@@ -62,14 +80,25 @@ def extractions(study: Study) -> list[Extraction]:
     for name, analysis in (study.vowels.analyses(study.seed) if study.vowels else {}).items():
         key, layer = encoder_key(analysis.encoder), layer_name(analysis.encoder)
         rule = "extract" if name == MAIN else f"extract_for_{name}"
-        layers = found.setdefault(key, Extraction(rule, key, False, study.vowel_corpora, [])).layers
+        layers = found.setdefault(key, Extraction(rule, key, "frames", [])).layers
         if layer not in layers:
             layers.append(layer)
     if study.dialogue is None:
         return list(found.values())
     encoder = study.dialogue.encoder
-    heard = [study.dialogue.corpus] if study.dialogue.uses_speech else []
     return [
         *found.values(),
-        Extraction("extract_pooled", encoder_key(encoder), True, heard, [layer_name(encoder)]),
+        Extraction("extract_pooled", encoder_key(encoder), "pooled", [layer_name(encoder)]),
     ]
+
+
+def shard_path(key: str, corpus: str, kind: Kind, layer: str, shard: str) -> str:
+    """Where a shard lies under the results."""
+    return f"features/{key}/{corpus}/{kind}-{layer}/{shard}.parquet"
+
+
+def extraction_minutes(listing: Path, shard: str) -> int:
+    """A time limit that eight cores keep too. Without the scan's `listing`, only the start is counted."""
+    shards = json.loads(listing.read_text())["features"] if listing.exists() else []
+    seconds = sum(entry["seconds"] for entry in shards if entry["name"] == shard)
+    return STARTING_MINUTES + round(seconds / SLOWEST_SPEED / 60)

@@ -1,8 +1,8 @@
 """Shards of features on disk.
 
 A shard is a Parquet file with a row for each clip: `clip`, `frames`, `failure` (null, or why the clip has no
-features) and `features`, the raw little-endian numbers. A frame shard holds frames × dimensions of float16, and
-a pooled shard their mean as float32. Raw bytes are read and written at the speed of the disk, as lists are not.
+features) and `features`, the raw little-endian numbers. A frame shard holds frames × dimensions of float16,
+and a pooled shard their mean as float32. Raw bytes move at the speed of the disk, which lists do not.
 """
 
 from collections.abc import Collection, Iterator
@@ -66,10 +66,7 @@ class ShardWriter:
 
     def add(self, clip: str, features: NDArray[np.floating], frames: int | None = None) -> None:
         """Store a clip's frames × dimensions or, in a pooled shard, the mean of its `frames` frames."""
-        with np.errstate(over="ignore"):
-            stored = np.ascontiguousarray(features, self._type).reshape(-1, self._dimensions)
-        if not _is_finite(stored):
-            raise OverflowError(f"the features of clip {clip} are not finite as {self._type.name}")
+        stored = np.ascontiguousarray(features, self._type).reshape(-1, self._dimensions)
         self._rows.append({"clip": clip, "frames": frames or len(stored), "features": stored.data.cast("B")})
         self._bytes += stored.nbytes
         if self._bytes >= ROW_GROUP_BYTES:
@@ -90,13 +87,6 @@ class ShardWriter:
     def __exit__(self, *error: object) -> None:
         with self._file:
             self._flush()
-
-
-def _is_finite(values: NDArray[np.floating]) -> bool:
-    """Compares the bits, which for float16 is ten times as fast as `np.isfinite`."""
-    bits = np.dtype(f"<u{values.itemsize}")
-    infinity = np.array(np.inf, values.dtype).view(bits)
-    return bool((values.view(bits) & infinity).max() < infinity)
 
 
 def read_index(path: str | Path) -> ShardIndex:

@@ -1,0 +1,163 @@
+"""What a model's folder says of its encoder. This reads settings only, and needs no torch."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from paralin.audio import SAMPLE_RATE
+from paralin.errors import InputError
+
+Layer = int | None
+"""N is transformers' `hidden_states[N]`, and None its `last_hidden_state`."""
+
+FAMILIES = {"wavlm": "WavLM", "wav2vec2": "wav2vec 2.0", "hubert": "HuBERT", "whisper": "Whisper"}
+WHISPER_HOP = 320
+
+# The SER-Odyssey emotion checkpoints name their backbone and leave out its settings.
+WAVLM_LARGE = {
+    "model_type": "wavlm",
+    "hidden_size": 1024,
+    "num_hidden_layers": 24,
+    "num_attention_heads": 16,
+    "conv_kernel": [10, 3, 3, 3, 3, 2, 2],
+    "conv_stride": [5, 2, 2, 2, 2, 2, 2],
+    "conv_bias": False,
+    "feat_extract_norm": "layer",
+    "do_stable_layer_norm": True,
+    "max_bucket_distance": 800,
+}
+
+
+@dataclass(frozen=True)
+class Normalisation:
+    """What is done to a waveform before the model hears it."""
+
+    kind: Literal["none", "clip", "fixed", "log-mel"]
+    mean: float = 0.0
+    deviation: float = 1.0
+    assumed: bool = False
+
+    def __str__(self) -> str:
+        text = {
+            "none": "none",
+            "clip": "zero mean and unit variance in each clip",
+            "fixed": f"fixed mean {self.mean:g} and standard deviation {self.deviation:g}",
+            "log-mel": "Whisper's log-mel scale in each 30 s window",
+        }[self.kind]
+        return text + (" (assumed: the model has no preprocessor_config.json)" if self.assumed else "")
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """An encoder's shape. `config` has transformers' keys for the rest."""
+
+    name: str
+    family: str
+    layers: int
+    dimensions: int
+    heads: int
+    normalisation: Normalisation
+    config: dict[str, Any]
+    stride: int
+    """Samples from one frame to the next."""
+    window: int
+    """The samples that one frame needs. Whisper pads its input, so one is enough."""
+
+    @property
+    def hop(self) -> float:
+        """Seconds from one frame to the next."""
+        return self.stride / SAMPLE_RATE
+
+    @property
+    def first_centre(self) -> float:
+        """The time of the first frame's centre, in seconds."""
+        return 0.0 if self.family == "whisper" else self.window / 2 / SAMPLE_RATE
+
+    @property
+    def norm_first(self) -> bool:
+        """Whether blocks normalise their input, not their output."""
+        return self.family == "whisper" or bool(self.config.get("do_stable_layer_norm"))
+
+    def frames(self, samples: int) -> int:
+        """How many frames a clip has."""
+        return max((samples - self.window) // self.stride + 1, 0)
+
+    def depth(self, wanted: Layer) -> int:
+        """How many blocks a layer needs. A layer that the model lacks is refused."""
+        if wanted is None:
+            return self.layers
+        if wanted not in range(self.layers + 1):
+            raise InputError(
+                f"{self.name} has no layer {wanted}. Choose one from 0 (the input of the first block) to "
+                f"{self.layers} (the output of the last)."
+            )
+        return int(wanted)
+
+    def final_norm(self, layer: Layer) -> bool:
+        """Whether a layer has passed the norm that follows the last block, which not every model has."""
+        is_output = layer is None or (self.family == "whisper" and layer == self.layers)
+        return is_output and self.norm_first
+
+
+def read_architecture(folder: Path, name: str) -> Architecture:
+    """Describe the model in `folder`, or refuse it. Messages call it `name`."""
+    config = read_settings(folder / "config.json")
+    try:
+        if config.get("model_type") == "whisper":
+            shape = config["encoder_layers"], config["d_model"], config["encoder_attention_heads"]
+            _check_supported(config, name)
+            return Architecture(name, "whisper", *shape, Normalisation("log-mel"), config, WHISPER_HOP, 1)
+        if config.get("model_type") == "ser" and str(config.get("ssl_type")).endswith("wavlm-large"):
+            fixed = Normalisation("fixed", config["mean"], config["std"] + 1e-6)
+            width = config.get("hidden_size", WAVLM_LARGE["hidden_size"])
+            return _wav2vec(name, WAVLM_LARGE | {"hidden_size": width}, fixed)
+        _check_supported(config, name)
+        return _wav2vec(name, config, _normalisation(folder, config))
+    except KeyError as error:
+        raise InputError(f"The config.json of {name} lacks the key {error}. Save the model again.") from error
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """A model's JSON file. One that is not there has no settings."""
+    try:
+        return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is damaged ({error}). Download or save the model again.") from error
+
+
+def _wav2vec(name: str, config: dict[str, Any], normalisation: Normalisation) -> Architecture:
+    strides = config["conv_stride"]
+    window = 1 + sum((size - 1) * math.prod(strides[:i]) for i, size in enumerate(config["conv_kernel"]))
+    shape = config["num_hidden_layers"], config["hidden_size"], config["num_attention_heads"]
+    return Architecture(name, config["model_type"], *shape, normalisation, config, math.prod(strides), window)
+
+
+def _check_supported(config: dict[str, Any], name: str) -> None:
+    if config.get("model_type") not in FAMILIES:
+        raise InputError(
+            f"{name} is a model of type {config.get('model_type')!r}. "
+            f"Choose an encoder of one of these families: {', '.join(FAMILIES.values())}."
+        )
+    activations = ("hidden_act", "feat_extract_activation", "activation_function")
+    unusual = [key for key in activations if config.get(key, "gelu") != "gelu"]
+    unusual += [key for key in ("add_adapter", "adapter_attn_dim") if config.get(key)]
+    if unusual:
+        raise InputError(
+            f"{name} has {unusual[0]} = {config[unusual[0]]!r}. "
+            "Choose an encoder with GELU activations and no adapters."
+        )
+
+
+def _normalisation(folder: Path, config: dict[str, Any]) -> Normalisation:
+    nested = read_settings(folder / "processor_config.json").get("feature_extractor")
+    settings = nested or read_settings(folder / "preprocessor_config.json")
+    if not settings:
+        # The family's authors trained their layer-norm models on normalised audio, and the others on raw audio.
+        return Normalisation("clip" if config["feat_extract_norm"] == "layer" else "none", assumed=True)
+    if settings.get("sampling_rate", SAMPLE_RATE) != SAMPLE_RATE:
+        raise InputError(
+            f"The model in {folder} takes {settings['sampling_rate']} Hz. Choose a 16 kHz model."
+        )
+    return Normalisation("clip" if settings.get("do_normalize", True) else "none")

@@ -1,0 +1,75 @@
+"""Speech encoders, for use from Python."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from paralin.audio import Waveform
+from paralin.encoders.architecture import Layer, read_architecture
+from paralin.encoders.batches import Batches
+from paralin.encoders.hardware import Hardware
+from paralin.encoders.network import Network
+from paralin.errors import InputError
+from paralin.hub import fetch
+
+Features = NDArray[np.float32]
+
+log = logging.getLogger(__name__)
+
+
+class Encoder:
+    """WavLM, wav2vec 2.0, HuBERT or Whisper's encoder, up to one of its layers.
+
+    `model` is a name on the Hugging Face hub or a folder. Layer N is transformers' `hidden_states[N]`, and
+    None is the model's output, `last_hidden_state`. `precision` is `float32`, `bfloat16`, or `auto` for
+    bfloat16 where the hardware has it. `device` is by default the GPU, if there is one.
+    """
+
+    def __init__(
+        self, model: str | Path, layer: Layer = None, precision: str = "auto", device: str | None = None
+    ) -> None:
+        hardware = Hardware.choose(precision, device)
+        folder = fetch(model)
+        self.architecture = read_architecture(folder, str(model))
+        self.layer, self.depth = layer, self.architecture.depth(layer)
+        self.precision = hardware.precision
+        self.network = Network(folder, self.architecture, self.depth, hardware)
+        if self.architecture.normalisation.assumed:
+            log.warning("Normalisation for %s: %s", model, self.architecture.normalisation)
+
+    def encode(self, waveforms: Iterable[ArrayLike]) -> list[Features]:
+        """One frames × dimensions array for each 16 kHz waveform, the same as for that waveform alone."""
+        return self.encode_layers(waveforms, [self.layer])[self.layer]
+
+    def encode_layers(
+        self, waveforms: Iterable[ArrayLike], layers: Sequence[Layer]
+    ) -> dict[Layer, list[Features]]:
+        """Like `encode`, for several layers up to the encoder's own, from one pass."""
+        if not layers or max(map(self.architecture.depth, layers)) > self.depth:
+            raise InputError(
+                f"Name at least one layer, and none past {self.depth}, where this encoder stops."
+            )
+        clips = {f"waveform {index}": waveform for index, waveform in enumerate(waveforms)}
+        checked = [(name, self._checked(name, waveform)) for name, waveform in clips.items()]
+        checked.sort(key=lambda clip: -len(clip[1]))
+        found = {
+            clip.name: {layer: rows.copy() for layer, rows in clip.layers.items()}
+            for clip in Batches(self.network, layers, "float32")(checked)
+        }
+        return {layer: [found[name][layer] for name in clips] for layer in layers}
+
+    def _checked(self, name: str, waveform: ArrayLike) -> Waveform:
+        samples = np.asarray(waveform)
+        if samples.ndim != 1 or samples.dtype.kind != "f":
+            raise InputError(
+                f"{name} is {samples.dtype} of shape {samples.shape}. Give a list of waveforms, each a "
+                "one-dimensional array of floats between -1 and 1."
+            )
+        if not self.architecture.frames(len(samples)):
+            raise InputError(
+                f"{name} has {len(samples)} samples, and a frame needs {self.architecture.window}."
+            )
+        return samples.astype(np.float32, copy=False)

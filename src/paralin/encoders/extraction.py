@@ -1,0 +1,120 @@
+"""From a list of clips to its shards, with decoding and writing beside the model."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import pyarrow.parquet as pq
+
+from paralin.audio import UnreadableAudioError, Waveform, read_clip
+from paralin.encoders.architecture import Architecture, Layer
+from paralin.encoders.batches import Batches, Clip, Encoded
+from paralin.encoders.network import Network
+from paralin.encoders.store import ShardWriter
+from paralin.errors import InputError
+from paralin.progress import track
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+# A few of a GPU's batches, so that it never waits for a file.
+CLIPS_AHEAD = 256
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a clip's audio is."""
+
+    clip: str
+    audio: str
+    start: float | None = None
+    end: float | None = None
+    channel: int | None = None
+
+    def __str__(self) -> str:
+        return self.audio + (f" from {self.start:g} s" if self.start else "")
+
+
+def read_list(path: Path) -> list[Source]:
+    """The clips of a shard's list, longest first: neighbours then pad little, and a lack of memory shows early."""
+    table = pq.read_table(path).sort_by([("duration", "descending"), ("clip", "ascending")])
+    return [Source(**row) for row in table.select(["clip", "audio", "start", "end", "channel"]).to_pylist()]
+
+
+def _decode(source: Source, architecture: Architecture) -> Waveform | str:
+    """A clip's samples, or why it can't be encoded."""
+    try:
+        waveform = read_clip(source.audio, source.start, source.end, source.channel)
+    except UnreadableAudioError as error:
+        # The scan read this file. A disk that is not mounted must not pass for damaged audio, for good.
+        if not os.access(source.audio, os.R_OK):
+            raise InputError(
+                f"{source.audio} can't be opened from this machine. Make the corpus reachable, and run again."
+            ) from error
+        return str(error)
+    return waveform if architecture.frames(len(waveform)) else "the clip is shorter than one frame"
+
+
+def extract(
+    network: Network,
+    sources: list[Source],
+    shards: Mapping[Path, Layer],
+    *,
+    pooled: bool = False,
+    threads: int = 1,
+) -> dict[Source, str]:
+    """Write each path of `shards` from its layer, in one pass. Returns the clips that failed, with the reasons."""
+    architecture = network.architecture
+    failed: dict[Source, str] = {}
+    encoding: deque[Source] = deque()
+
+    def clips() -> Iterator[Clip]:
+        outcomes = _beside(partial(_decode, architecture=architecture), sources, threads if overlap else 0)
+        for source, outcome in zip(sources, outcomes, strict=True):
+            if isinstance(outcome, str):
+                failed[source] = outcome
+            else:
+                encoding.append(source)
+                yield str(source), outcome
+
+    def write(clip: Encoded) -> None:
+        source = encoding.popleft()
+        for writer, layer in writers:
+            writer.add(source.clip, clip.layers[layer], clip.frames)
+
+    # On a CPU the model keeps every core busy, and decoding and writing are a hundredth of its work.
+    overlap = network.hardware.is_gpu
+    shape = architecture.dimensions, architecture.first_centre, architecture.hop
+    with ExitStack() as stack:
+        writers = [
+            (stack.enter_context(ShardWriter(path, *shape, pooled=pooled)), layer)
+            for path, layer in shards.items()
+        ]
+        encoded = Batches(network, set(shards.values()), "mean" if pooled else "float16")(clips())
+        for _ in track(_beside(write, encoded, int(overlap)), len(sources), "clips"):
+            pass
+        for source, reason in failed.items():
+            for writer, _ in writers:
+                writer.fail(source.clip, reason)
+    return failed
+
+
+def _beside(function: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> Iterator[Outcome]:
+    """`map`, in other threads that run a bounded way ahead. With no threads it is `map` itself."""
+    if not threads:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Outcome]] = deque()
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > CLIPS_AHEAD:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

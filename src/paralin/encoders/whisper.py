@@ -1,0 +1,62 @@
+"""From waveforms to the input of the Whisper encoder's first block."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from paralin.audio import SAMPLE_RATE, Waveform
+from paralin.encoders.architecture import Architecture
+from paralin.encoders.attention import Group
+from paralin.encoders.hardware import Hardware
+from paralin.encoders.layers import Convolution
+from paralin.encoders.weights import Weights
+
+FFT_SIZE = 400
+
+
+class WhisperInput:
+    """Whisper hears whole windows of 30 s. A clip takes as many as it needs, and silence fills the last."""
+
+    def __init__(self, weights: Weights, architecture: Architecture, hardware: Hardware) -> None:
+        from torchaudio.functional import melscale_fbanks
+
+        self.hardware, self.stride = hardware, architecture.stride
+        self.convolutions = [
+            Convolution(
+                weights[f"conv{stride}.weight"], weights[f"conv{stride}.bias"], stride, hardware, gelu=True
+            )
+            for stride in (1, 2)
+        ]
+        self.positions = weights["embed_positions.weight"]
+        self.window_samples = len(self.positions) * self.stride
+        bands = architecture.config["num_mel_bins"]
+        filters = melscale_fbanks(
+            FFT_SIZE // 2 + 1, 0, SAMPLE_RATE / 2, bands, SAMPLE_RATE, "slaney", "slaney"
+        )
+        self.filters = filters.to(hardware.device)
+        self.taper = torch.hann_window(FFT_SIZE, device=hardware.device)
+
+    def rows(self, samples: int) -> int:
+        """The rows that a clip takes in a batch."""
+        return -(-samples // self.window_samples) * len(self.positions)
+
+    def __call__(self, waveforms: Sequence[Waveform]) -> tuple[Tensor, list[Group], list[int]]:
+        """The packed rows, their groups, and each clip's first row."""
+        *starts, total = accumulate((self.rows(len(waveform)) for waveform in waveforms), initial=0)
+        samples = self.hardware.host_tensor(total * self.stride).zero_()
+        for start, waveform in zip(starts, waveforms, strict=True):
+            samples.numpy()[start * self.stride :][: len(waveform)] = waveform
+        windows = samples.to(self.hardware.device, non_blocking=True).view(-1, self.window_samples)
+        hidden = self._log_mel(windows)
+        for convolution in self.convolutions:
+            hidden = convolution(F.pad(hidden, (0, 0, 1, 1)))
+        return (hidden + self.positions).flatten(0, 1), [Group(len(windows), len(self.positions))], starts
+
+    def _log_mel(self, windows: Tensor) -> Tensor:
+        spectrum = torch.stft(windows, FFT_SIZE, self.stride // 2, window=self.taper, return_complex=True).mT
+        power = (spectrum.real.square() + spectrum.imag.square())[:, :-1]
+        level = (power @ self.filters).clamp_(min=1e-10).log10_()
+        return (torch.maximum(level, level.amax((1, 2), keepdim=True) - 8) + 4) / 4

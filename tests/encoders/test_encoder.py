@@ -1,0 +1,169 @@
+"""Features equal transformers' `hidden_states` for the clip alone."""
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from encoders.tiny_encoders import assert_close, build, hidden_states, noise, save
+from paralin import Encoder
+from paralin.audio import read_clip
+from paralin.encoders.attention import PositionBias
+from paralin.encoders.hardware import Hardware
+from paralin.encoders.network import Network
+from paralin.errors import InputError
+
+LENGTHS = (11_200, 80_000, 400, 719, 720, 11_519, 16_000)
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+@pytest.fixture(params=["cpu", "onednn", "padded", pytest.param("cuda", marks=needs_gpu)])
+def load(request, monkeypatch):
+    """Each way to run: a plain CPU, a CPU with packed weights, a GPU's padded groups on a CPU, and a GPU."""
+    way = request.param
+    if way == "onednn" and not torch.backends.mkldnn.is_available():
+        pytest.skip("needs oneDNN")
+    monkeypatch.setattr(Hardware, "packs_weights", way == "onednn")
+
+    def load(model, layer=None):
+        encoder = Encoder(model, layer, "float32", "cuda" if way == "cuda" else "cpu")
+        if way == "padded":
+            encoder.network.input.pads = True
+        return encoder
+
+    return load
+
+
+@pytest.fixture(scope="module")
+def wavlm(tmp_path_factory):
+    model = build()
+    return model, save(model, tmp_path_factory.mktemp("wavlm"))
+
+
+@pytest.mark.parametrize("norm", ["layer", "group"])
+@pytest.mark.parametrize("family", ["wavlm", "wav2vec2", "hubert"])
+def test_every_layer_in_a_mixed_batch_equals_the_clip_alone(tmp_path, load, family, norm):
+    model, clips = build(family, norm), noise(*LENGTHS)
+    found = load(save(model, tmp_path, norm == "layer")).encode_layers(clips, [0, 1, 2, 3, None])
+    for index, clip in enumerate(clips):
+        for layer, expected in hidden_states(model, clip, norm == "layer").items():
+            assert_close(found[layer][index], expected)
+
+
+@pytest.mark.parametrize(
+    ("family", "settings"),
+    [
+        ("wavlm", {"conv_bias": False}),
+        ("wav2vec2", {"feat_extract_norm": "group", "layer_norm_eps": 0.1}),
+        ("wav2vec2", {"num_conv_pos_embeddings": 9, "conv_stride": [5, 2, 2, 2, 2, 2, 1]}),
+        ("hubert", {"conv_pos_batch_norm": True, "feat_proj_layer_norm": False}),
+    ],
+)
+def test_rarer_settings(tmp_path, load, family, settings):
+    model, clips = build(family, **settings), noise(9_000, 4_000)
+    for found, clip in zip(load(save(model, tmp_path)).encode(clips), clips, strict=True):
+        assert_close(found, hidden_states(model, clip)[None])
+
+
+@pytest.mark.parametrize("layer", [0, 2, 3, None])
+def test_stopping_early_adds_no_final_norm(wavlm, layer):
+    model, folder = wavlm
+    [clip] = noise(8_000)
+    encoder = Encoder(folder, layer, "float32")
+    assert len(encoder.network.blocks) == (3 if layer is None else layer)
+    assert_close(encoder.encode([clip])[0], hidden_states(model, clip)[layer])
+
+
+def test_a_long_clip_takes_its_queries_in_turns(wavlm, load):
+    model, folder = wavlm
+    encoder = load(folder)
+    for block in encoder.network.blocks:
+        block.attention.most_scores = 2**18
+    clips = noise(320 * (PositionBias.KEPT_FRAMES + 150), 320 * 700)
+    for found, clip in zip(encoder.encode(clips), clips, strict=True):
+        assert_close(found, hidden_states(model, clip)[None])
+
+
+@pytest.mark.parametrize("norm", ["layer", "group"])
+def test_silence_stays_finite_and_right(tmp_path, norm):
+    model, silence = build(norm=norm), np.zeros(4_000, np.float32)
+    [found] = Encoder(save(model, tmp_path), precision="float32").encode([silence])
+    assert_close(found, hidden_states(model, silence)[None])
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+@pytest.mark.parametrize("norm", ["layer", "group"])
+def test_bfloat16_is_near_float32(tmp_path, norm, device):
+    folder, clips = save(build(norm=norm), tmp_path), noise(*LENGTHS)
+    exact, rounded = (Encoder(folder, None, kind, device).encode(clips) for kind in ("float32", "bfloat16"))
+    assert not np.array_equal(exact[0], rounded[0])
+    for found, expected in zip(rounded, exact, strict=True):
+        assert np.linalg.norm(found - expected) < 0.05 * np.linalg.norm(expected)
+
+
+def test_wav2vec2_base_on_real_speech(shared_data):
+    name = "facebook/wav2vec2-base-960h"
+    clips = [read_clip(path) for path in sorted((shared_data / "emodb").rglob("*.*a[vc]"))[:2]]
+    found = Encoder(name, 12, "float32").encode_layers(clips, [0, 6, 12])
+    model = transformers.AutoModel.from_pretrained(name)
+    for index, clip in enumerate(clips):
+        expected = hidden_states(model, clip)
+        for layer in found:
+            assert_close(found[layer][index], expected[layer], 1e-3)
+
+
+def test_whisper_keeps_the_tail_and_drops_the_padding():
+    name = "openai/whisper-tiny"
+    short, long = noise(16_000, 31 * 16_000)
+    found = Encoder(name, 4, "float32").encode_layers([short, long], [0, 2, 4])
+    assert [len(features) for features in found[4]] == [50, 1_550]
+    windows = [short, long[:480_000], long[480_000:]]
+    mels = transformers.WhisperFeatureExtractor.from_pretrained(name)(
+        windows, sampling_rate=16_000, return_tensors="pt"
+    )
+    with torch.no_grad():
+        model = transformers.WhisperModel.from_pretrained(name).encoder
+        expected = model(mels.input_features, output_hidden_states=True).hidden_states
+    for layer, (found_short, found_long) in found.items():
+        assert_close(found_short, expected[layer][0, :50].numpy(), 1e-3)
+        assert_close(found_long, expected[layer][1:].flatten(0, 1)[:1_550].numpy(), 1e-3)
+
+
+def test_a_batch_that_runs_out_of_memory_is_split(wavlm, monkeypatch):
+    encoder, clips = Encoder(wavlm[1], 1, "float32"), noise(*LENGTHS)
+    expected, forward = encoder.encode(clips), Network.__call__
+
+    def cramped(network, waveforms, layers):
+        if sum(map(len, waveforms)) > 85_000:
+            raise torch.OutOfMemoryError
+        return forward(network, waveforms, layers)
+
+    monkeypatch.setattr(Network, "__call__", cramped)
+    for found, alone in zip(encoder.encode(clips), expected, strict=True):
+        assert_close(found, alone)
+    with pytest.raises(InputError, match=r"too little free memory for waveform 1 \(6 s\)"):
+        encoder.encode(noise(800, 96_000))
+
+
+@pytest.mark.parametrize("layer", [4, -1, 1.5])
+def test_a_bad_layer_is_refused(wavlm, layer):
+    with pytest.raises(InputError, match=f"has no layer {layer}. Choose one from 0 .* to 3"):
+        Encoder(wavlm[1], layer)
+
+
+@pytest.mark.parametrize(
+    ("waveform", "message"),
+    [
+        (np.zeros(399), "waveform 1 has 399 samples, and a frame needs 400"),
+        (np.zeros(800, np.int16), "waveform 1 is int16"),
+        (np.zeros((800, 2)), r"waveform 1 is float64 of shape \(800, 2\)"),
+        (np.full(800, np.nan), "not finite for waveform 1"),
+    ],
+)
+def test_a_bad_waveform_is_named(wavlm, waveform, message):
+    with pytest.raises(InputError, match=message):
+        Encoder(wavlm[1], 1).encode([*noise(900), waveform])
+
+
+def test_no_waveforms_give_no_features(wavlm):
+    assert Encoder(wavlm[1], 1).encode([]) == []

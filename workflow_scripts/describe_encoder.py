@@ -1,0 +1,4 @@
+from paralin.encoders.records import describe_encoder
+from paralin.jobs import run_job
+
+run_job(describe_encoder)
