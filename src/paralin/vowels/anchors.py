@@ -1,0 +1,69 @@
+"""Vowels and emotions against each other, at matched sample sizes."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+
+from paralin.frames import VOWELS
+from paralin.vowels.intervals import Estimate
+from paralin.vowels.pairs import PairAtK
+from paralin.vowels.strata import Key
+from paralin.vowels.tables import ALL, OK, Row
+
+
+def rank_vowels(at_k: PairAtK, emotion: str) -> dict[str, Row]:
+    """The vowels with enough data in this emotion, nearest first, and their columns of `anchors.csv`."""
+    rivals = at_k.rivals([(vowel, emotion) for vowel in VOWELS], with_intervals=True)
+    if rivals is None:
+        return {}
+    found = {cell[0]: at_k.matched_distance(rivals, cell, cell).estimate() for cell in rivals.strata}
+    frames_a, frames_b = rivals.frames
+    ranked = rank_with_ties({vowel: estimate for vowel, estimate in found.items() if estimate is not None})
+    return {
+        vowel: row | {"frames_a": frames_a, "frames_b": frames_b, "status": OK}
+        for vowel, row in ranked.items()
+    }
+
+
+def rank_with_ties(estimates: dict[str, Estimate]) -> dict[str, Row]:
+    """A rank is 1 + the number of vowels that are clearly nearer. All pairs are tested as one family."""
+    vowels = sorted(estimates, key=lambda vowel: estimates[vowel].value)
+    comparisons = max(math.comb(len(vowels), 2), 1)
+    nearer = {
+        vowel: {
+            other
+            for other in vowels[:place]
+            if (estimates[vowel] - estimates[other]).is_above_zero(comparisons)
+        }
+        for place, vowel in enumerate(vowels)
+    }
+    rows = {}
+    for vowel in vowels:
+        tied = [
+            other for other in vowels if other not in {vowel, *nearer[vowel]} and vowel not in nearer[other]
+        ]
+        low, high = estimates[vowel].interval()
+        rows[vowel] = {
+            "rank": 1 + len(nearer[vowel]),
+            "tied_with": " ".join(tied) or None,
+            "distance": estimates[vowel].value,
+            "distance_low": low,
+            "distance_high": high,
+        }
+    return rows
+
+
+def among_emotions(at_k: PairAtK, vowel: str) -> dict[Key, float | None]:
+    """The distance in each emotion of this vowel, at sizes matched across the emotions."""
+    rivals = at_k.rivals([(vowel, emotion) for emotion in at_k.pair.emotions], with_intervals=False)
+    return {cell: at_k.matched_distance(rivals, cell, cell).value for cell in rivals.strata} if rivals else {}
+
+
+def across_vowels(at_k: PairAtK) -> Iterator[Row]:
+    """The distance from each vowel of the first corpus to each of the second, over all emotions."""
+    rivals = at_k.rivals([(vowel, ALL) for vowel in VOWELS], with_intervals=False)
+    for a, b in product([(vowel, ALL) for vowel in VOWELS], repeat=2):
+        value = (
+            at_k.matched_distance(rivals, a, b).value if rivals and {a, b} <= rivals.strata.keys() else None
+        )
+        yield {"vowel_a": a[0], "vowel_b": b[0], "held_out": value}

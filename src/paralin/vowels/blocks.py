@@ -1,0 +1,85 @@
+"""One corpus's side of a cell, summed by group of speakers and group of sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from paralin.vowels.splits import Splits
+from paralin.vowels.strata import Stratum
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """A block is all that one group of speakers said of one group of sentences, in one stratum.
+
+    Blocks are sorted by stratum, then by sentence. Strata are numbered from 0, and none is empty.
+    """
+
+    stratum: NDArray[np.intp]
+    speaker: NDArray[np.intp]
+    sentence: NDArray[np.intp]
+    counts: sparse.csr_array
+    """Blocks × units."""
+
+    @cached_property
+    def frames(self) -> NDArray[np.float32]:
+        """The frames in each block."""
+        return self.counts.sum(axis=1)
+
+    @cached_property
+    def _starts(self) -> NDArray[np.intp]:
+        return np.flatnonzero(np.diff(self.stratum, prepend=-1))
+
+    def by_stratum(self, by_block: NDArray) -> NDArray:
+        """Sum the first axis over the blocks of each stratum."""
+        return np.array([part.sum(axis=0) for part in np.split(by_block, self._starts[1:])])
+
+    def inside(self, splits: Splits) -> NDArray[np.bool_]:
+        """Blocks × quarters: whether the block lies in the quarter."""
+        return splits.speakers.inside[self.speaker] & splits.sentences.inside[self.sentence]
+
+    def sizes(self, shares: NDArray) -> NDArray[np.float32]:
+        """Strata × quarters: the frames of a sample that takes these shares of the blocks."""
+        return self.by_stratum(shares * self.frames[:, None])
+
+    def cut_to(self, sizes: NDArray[np.float32], splits: Splits) -> NDArray[np.float32]:
+        """Blocks × quarters: the shares that leave `sizes` frames of each stratum in each quarter.
+
+        Whole sentences go, as they would in a smaller corpus. Fewer frames of every sentence would not do,
+        because frames of the same word tell much the same.
+        """
+        inside = self.inside(splits)
+        frames = inside * self.frames[:, None].astype(np.float64)
+        totals = self.by_stratum(frames)
+        skipped = self.by_stratum(frames * (self.sentence[:, None] < splits.first_sentences))
+        before = frames.cumsum(axis=0) - frames - (totals.cumsum(axis=0) - totals + skipped)[self.stratum]
+        before += (before < 0) * totals[self.stratum]
+        return (inside * np.clip((sizes[self.stratum] - before) / self.frames[:, None], 0, 1)).astype(
+            np.float32
+        )
+
+
+def sum_blocks(stratum: Stratum, splits: Splits, k: int) -> Blocks:
+    """The blocks of one stratum."""
+    speakers, sentences = splits.speakers.group(stratum.speakers), splits.sentences.group(stratum.sentences)
+    width = len(splits.speakers.inside)
+    # Each group of sentences starts with other speakers, so that a cut favours none.
+    places = sentences * width + (speakers + sentences) % width
+    _, first, block = np.unique(places, return_index=True, return_inverse=True)
+    counts = np.bincount(np.repeat(block * k, stratum.frames) + stratum.units[k], minlength=len(first) * k)
+    matrix = sparse.csr_array(counts.reshape(-1, k).astype(np.float32))
+    return Blocks(np.zeros(len(first), np.intp), speakers[first], sentences[first], matrix)
+
+
+def pool(strata: Sequence[Blocks]) -> Blocks:
+    """Join the blocks of single strata."""
+    return Blocks(
+        stratum=np.repeat(np.arange(len(strata)), [len(blocks.speaker) for blocks in strata]),
+        speaker=np.concatenate([blocks.speaker for blocks in strata]),
+        sentence=np.concatenate([blocks.sentence for blocks in strata]),
+        counts=sparse.vstack([blocks.counts for blocks in strata], format="csr"),
+    )

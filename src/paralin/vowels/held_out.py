@@ -1,0 +1,124 @@
+"""A distance that is zero in expectation when two corpora do not differ.
+
+Eq. 1 is the sum over units of (p - q) / 2 × (log p - log q). Both factors hold the same sampling noise, so
+their product is positive even if nothing differs. Here one quarter of a split teaches the log ratio, and the
+opposite quarter, with other speakers and other sentences, tests it with its own p - q.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from paralin.vowels.blocks import Blocks
+from paralin.vowels.intervals import Estimate
+from paralin.vowels.splits import Splits, first_splits, opposite
+
+Sizes = tuple[NDArray[np.float32], NDArray[np.float32]]
+"""For each of the two corpora, frames by stratum × quarter."""
+
+
+@dataclass(frozen=True)
+class _Quarters:
+    """Both corpora's histograms in every quarter."""
+
+    p: NDArray[np.float32]
+    q: NDArray[np.float32]
+    """Units × quarters: frequencies, with equal weights for the strata that both corpora have there."""
+    frames: NDArray[np.float32]
+    """As many frames of one stratum would be as precise as the smaller side."""
+    weight: NDArray[np.float64]
+    """Proportional to the precision of p - q; zero where a side is empty."""
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The distance in every quarter."""
+
+    sides: tuple[Blocks, Blocks]
+    splits: Splits
+    counts: tuple[sparse.csr_array, sparse.csr_array]
+    log_ratios: NDArray[np.float32]
+    """Units × quarters: what each quarter tests."""
+    distances: NDArray[np.float64]
+    weights: NDArray[np.float64]
+
+    @property
+    def value(self) -> float | None:
+        """The mean over quarters; None if no split leaves data in opposite quarters."""
+        return float(np.average(self.distances, weights=self.weights)) if self.weights.any() else None
+
+    def estimate(self) -> Estimate | None:
+        """The mean with its uncertainty. The splits must be whole rounds."""
+        value = self.value
+        if value is None:
+            return None
+        deviations = (self.distances - value) * self.weights / self.weights.mean()
+        influence = self._influence(0) - self._influence(1)
+        groups = [
+            _effective_number(np.bincount(group, side.frames))
+            for side in self.sides
+            for group in (side.speaker, side.sentence)
+        ]
+        return Estimate(value, deviations, influence / 2, min(groups))
+
+    def _influence(self, side: int) -> NDArray[np.float64]:
+        """Speaker groups × sentence groups: how far each moves this side's mean log ratio in the tests."""
+        blocks, some = self.sides[side], first_splits(len(self.weights))
+        weights = blocks.inside(self.splits)[:, some] * self.weights[some]
+        scores = _ratio(((self.counts[side] @ self.log_ratios[:, some]) * weights).sum(1), weights.sum(1))
+        frames = blocks.frames * weights.any(1)
+        totals = blocks.by_stratum(frames)
+        expected = frames * _ratio(blocks.by_stratum(scores), totals)[blocks.stratum]
+        grid = np.zeros((len(self.splits.speakers.inside), len(self.splits.sentences.inside)))
+        moves = _ratio(scores - expected, totals[blocks.stratum] * len(totals))
+        np.add.at(grid, (blocks.speaker, blocks.sentence), moves)
+        return grid
+
+
+def held_out(a: Blocks, b: Blocks, splits: Splits, smoothing: float, sizes: Sizes | None = None) -> HeldOut:
+    """Compare two sides whose strata correspond. With `sizes`, only so many frames teach the log ratio."""
+    used = np.flatnonzero(np.bincount(np.concatenate([a.counts.indices, b.counts.indices])))
+    counts = a.counts[:, used], b.counts[:, used]
+    testing = _quarters((a, b), counts, (a.inside(splits), b.inside(splits)))
+    teaching = testing
+    if sizes is not None:
+        teaching = _quarters((a, b), counts, (a.cut_to(sizes[0], splits), b.cut_to(sizes[1], splits)))
+    # Both sides are smoothed as if they had the smaller one's size, or unequal sizes would shape the ratio.
+    added = smoothing / np.maximum(teaching.frames, 1)
+    ratios = teaching.p + added
+    ratios /= teaching.q + added
+    log_ratios = opposite(np.log(ratios, out=ratios))
+    distances = np.einsum("uq,uq->q", log_ratios, testing.p - testing.q).astype(np.float64) / 2
+    return HeldOut((a, b), splits, counts, log_ratios, distances, testing.weight * opposite(teaching.weight))
+
+
+def _quarters(
+    sides: tuple[Blocks, Blocks], counts: tuple[sparse.csr_array, ...], shares: tuple[NDArray, NDArray]
+) -> _Quarters:
+    sizes = np.array([side.sizes(share) for side, share in zip(sides, shares, strict=True)])
+    in_both = (sizes > 0).all(axis=0)
+    strata = in_both.sum(axis=0, dtype=np.float32)
+    per_frame = _ratio(in_both.astype(np.float32), sizes * strata)
+    p, q = (
+        count.T.tocsr() @ (share * weight[side.stratum])
+        for side, count, share, weight in zip(sides, counts, shares, per_frame, strict=True)
+    )
+    totals = (sizes * in_both).sum(axis=1, dtype=np.float64)
+    return _Quarters(
+        p,
+        q,
+        frames=_ratio(strata, per_frame.sum(axis=1)).min(axis=0),
+        weight=_ratio(totals.prod(axis=0), totals.sum(axis=0)),
+    )
+
+
+def _ratio(numerator: NDArray, denominator: NDArray) -> NDArray:
+    """The quotient, or zero where there is nothing to divide by."""
+    return numerator / np.where(denominator > 0, denominator, np.inf)
+
+
+def _effective_number(sizes: NDArray) -> float:
+    """Kish's number of equal groups that would be as precise as these."""
+    return float(sizes.sum() ** 2 / (sizes**2).sum())

@@ -1,0 +1,86 @@
+"""The uncertainty of a held-out distance over new speakers and new sentences.
+
+A held-out distance multiplies two estimates of the same difference, so its variance has two parts.
+
+- Noise × noise is there even if nothing differs. It is as large as the distance's spread between splits.
+- Noise × difference grows with the distance. It follows from each speaker's and sentence's influence.
+
+A bootstrap or a jackknife would count the first part at least twice, and miss real differences.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+MISS = 0.05
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A held-out distance, or the difference between two that were measured on the same splits."""
+
+    value: float
+    deviations: NDArray[np.float64]
+    """Each quarter's weighted deviation from the value."""
+    influence: NDArray[np.float64]
+    """Speaker groups × sentence groups: how far each moves the value when it is tested."""
+    groups: float
+    """The effective number of speakers or sentences, in the corpus that has the fewest."""
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return Estimate(
+            self.value - other.value,
+            self.deviations - other.deviations,
+            self.influence - other.influence,
+            min(self.groups, other.groups),
+        )
+
+    def interval(self) -> tuple[float, float]:
+        """The distances that the value is not too far from, each judged by the variance it would have."""
+        noise, growth = self._variances()
+        critical = self._critical(MISS)
+        reach = critical * math.sqrt(noise)
+        slope = critical**2 * growth / max(self.value, reach) if growth and max(self.value, reach) > 0 else 0
+        low, high = self.value - reach, self.value + reach
+        if high > 0:
+            centre = self.value + slope / 2
+            radius = math.sqrt(centre**2 - self.value**2 + reach**2)
+            low, high = centre - radius if low > 0 else low, centre + radius
+        return low, high
+
+    def is_above_zero(self, comparisons: int) -> bool:
+        """Whether a difference is positive beyond doubt, as one of so many that are tested together."""
+        return self.value > self._critical(MISS / comparisons) * math.sqrt(sum(self._variances()))
+
+    def _critical(self, miss: float) -> float:
+        return float(stdtrit(max(2 * (self.groups - 1), 2), 1 - miss / 2))
+
+    def _variances(self) -> tuple[float, float]:
+        """Noise × noise, and noise × difference at this value."""
+        noise = _variance_between_splits(self.deviations)
+        # Each speaker and sentence teaches as well as tests, which doubles its influence.
+        return noise, max(4 * _two_way_variance(self.influence) - 2 * noise, 0)
+
+
+def _variance_between_splits(deviations: NDArray[np.float64]) -> float:
+    """Part the spread within rounds into speakers, sentences and their interaction, and join them again.
+
+    Single utterances' noise is in all three, so the interaction is subtracted to count it once. Standard
+    deviations are added, not variances, because speakers and sentences can move the same units.
+    """
+    splits = deviations.reshape(-1, 2, 2, 4).mean(axis=-1)
+    interaction = np.mean(np.diff(np.diff(splits, axis=1), axis=2) ** 2) / 4
+    speakers, sentences = (
+        max((splits.mean(axis=other).var(axis=1, ddof=1).mean() - interaction / 2), interaction)
+        for other in (2, 1)
+    )
+    return (math.sqrt(speakers) + math.sqrt(sentences) - math.sqrt(interaction)) ** 2
+
+
+def _two_way_variance(influence: NDArray[np.float64]) -> float:
+    """The variance of a sum whose terms are dependent within a row and within a column."""
+    speakers, sentences = (np.square(influence.sum(axis=axis)).sum() for axis in (1, 0))
+    return float(max(speakers + sentences - np.square(influence).sum(), speakers, sentences))
