@@ -1,4 +1,4 @@
-"""From a corpus on disk to its utterance table and its lists of clips."""
+# From a corpus on disk to its utterance table and its lists of clips.
 
 from paralin.corpora.source import download_folder
 from paralin.corpora.stamps import corpus_stamp

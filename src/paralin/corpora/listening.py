@@ -13,6 +13,7 @@ import xxhash
 
 from paralin.audio import UnreadableAudioError, decode
 from paralin.config.corpus import LONGEST_CLIP_SECONDS
+from paralin.corpora.screening import usable
 from paralin.corpora.stamps import file_state
 from paralin.progress import track
 from paralin.storage import atomic
@@ -46,12 +47,12 @@ def listen(
     remember: bool = True,
     seconds: float | None = None,
 ) -> pl.DataFrame:
-    """Add the fields of `Finding` to each row that has audio.
+    """Add the fields of `Finding` to each usable row that has audio.
 
     With `seconds`, files are taken in random order for about that long, and the others' fields stay null.
     """
     clips = _with_file_states(
-        table.select(SEGMENT).drop_nulls("audio").unique(maintain_order=True), odd_paths
+        table.filter(usable()).select(SEGMENT).drop_nulls("audio").unique(maintain_order=True), odd_paths
     )
     key = [*SEGMENT, "state"]
     known = _recall(memory, clips).join(clips, on=key, how="semi", nulls_equal=True)

@@ -52,10 +52,11 @@ class Source:
             )
         wanted = re.compile(self.format.files, re.IGNORECASE)
         seen = {os.path.realpath(self.results)} if self.results else set()
+        audio = self.format.audio if self.needs_audio else ()
         return sorted(
             entry.path
             for entry in _walk(str(self.path), seen)
-            if entry.name.lower().endswith(self.format.audio) or wanted.fullmatch(entry.name)
+            if entry.name.lower().endswith(audio) or wanted.fullmatch(entry.name)
         )
 
     def find(self, pattern: str) -> list[Path]:

@@ -40,8 +40,8 @@ def read(source: Source) -> Iterator[Utterance]:
     audio = _audio(source, table)
     relative = _relative_names(audio, table.path.parent)
     starts, ends = table.numbers("start", "end")
-    channels = _channels(table)
-    turns = _turns(table, starts)
+    channels = channels_in(table)
+    turns = turns_in(table, starts)
     names = _names(table, relative, starts, ends, channels, turns)
     splits = _splits(table)
     for at, labels in enumerate(table.records("speaker", "text", "emotion", "sentiment", "dialogue")):
@@ -106,7 +106,8 @@ def _relative_names(audio: list[str | None], folder: Path) -> list[str | None]:
     return [file and file[len(base) : file.rindex("/") + 1] + stem(file) for file in audio]
 
 
-def _channels(table: Table) -> list[int | None]:
+def channels_in(table: Table) -> list[int | None]:
+    """Numbers from 0, or the letters of the two sides."""
     known: dict[str | None, int | None] = {None: None}
     for index, cell in enumerate(table["channel"]):
         if cell not in known:
@@ -125,7 +126,7 @@ def _splits(table: Table) -> list[str | None]:
     return cells
 
 
-def _turns(table: Table, starts: list[float | None]) -> list[int | None]:
+def turns_in(table: Table, starts: list[float | None]) -> list[int | None]:
     """The given turns. Without them, the order of time within one recording, or else that of the rows."""
     turns = table.whole_numbers("turn")
     dialogues = defaultdict(list)
@@ -185,3 +186,4 @@ def _names(
 
 
 FORMAT = Format(read, named_files=named_files)
+_channels, _turns = channels_in, turns_in

@@ -1,0 +1,58 @@
+"""The layout that MSP-Podcast and BIIC-Podcast share: a label table, clips, transcripts and TextGrids."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from paralin.corpora.source import Source, stem
+from paralin.corpora.tables import Table, read_table
+from paralin.corpora.text import read_text
+from paralin.corpora.utterance import Utterance
+from paralin.errors import InputError, some
+
+FILES = r"labels_con[sc]ensus.*\.csv|.*\.txt"
+CODES = {
+    "a": "anger", "s": "sadness", "h": "happiness", "u": "surprise", "f": "fear",
+    "d": "disgust", "c": "contempt", "n": "neutral", "o": "other", "x": None,
+}  # fmt: skip
+COLUMNS = {
+    "audio": ("FileName", "file", "column 1"),
+    "emotion": ("EmoClass",),
+    "speaker": ("SpkrID", "speaker_id"),
+    "split": ("Split_Set",),
+    "text": ("transcript", "transcription"),
+}
+
+
+def label_table(source: Source, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
+    """The table of agreed labels, with `COLUMNS` and any `optional` ones."""
+    found = [source.corpus.table] if source.corpus.table else source.find(r"labels_con[sc]ensus[^/]*\.csv")
+    found = [path for path in found if path.parent.name.lower() != "secondary"] or found
+    if len(found) != 1:
+        state = f"has several label tables: {some(found, 3)}" if found else "has no labels_consensus.csv"
+        raise InputError(f"{source.path} {state}. Set `table` to the label table.")
+    return read_table(
+        found[0],
+        required,
+        [*COLUMNS, *optional],
+        aliases=COLUMNS,
+        renamed=source.corpus.columns,
+        encoding=source.corpus.encoding,
+    )
+
+
+def utterances(source: Source, table: Table, emotions: Sequence[str | None]) -> Iterator[Utterance]:
+    """Join each row with its clip and its transcript, which have its name."""
+    clips = source.audio("[^/]+")
+    transcripts = (
+        {} if "text" in table else source.by_stem(r"[^/]*podcast_[^/]+\.txt|transcripts?/[^/]+\.txt")
+    )
+    if not transcripts and "text" not in table and source.corpus.alignment.method != "textgrid":
+        raise source.lacks(
+            "transcripts (one NAME.txt a clip, or a `text` column) and no TextGrids with phones"
+        )
+    rows = zip(table.filled("audio"), emotions, table.records("speaker", "split", "text"), strict=True)
+    for file, emotion, (speaker, split, text) in rows:
+        name = stem(file.replace("\\", "/"))
+        if name.lower() in transcripts:
+            text = read_text(Path(transcripts[name.lower()]), source.corpus.encoding)
+        yield Utterance(name, clips.get(name.lower()), speaker, text, emotion, split=split, relative=name)

@@ -1,0 +1,32 @@
+import json
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+
+from paralin.config.corpus import Corpus
+from paralin.corpora.scan import scan_corpus
+
+
+@pytest.fixture
+def scan(tmp_path):
+    """Scan a corpus as the rule does, into the same results each time."""
+
+    def run(path, needs_audio=True, **settings):
+        results = tmp_path / "results"
+        folder = results / "corpora" / "mine"
+        folder.mkdir(parents=True, exist_ok=True)
+        files = {name: folder / name for name in ("utterances", "excluded", "shards", "record")}
+        scan_corpus(
+            "mine", Corpus(path=path, **settings), needs_audio, 7200, **files, results=results, threads=2
+        )
+        excluded = pl.read_parquet(files["excluded"])
+        return SimpleNamespace(
+            table=pl.read_parquet(files["utterances"]),
+            excluded=dict(excluded.select("utterance", "reason").rows()),
+            shards=json.loads(files["shards"].read_text()),
+            record=json.loads(files["record"].read_text()),
+            folder=folder,
+        )
+
+    return run

@@ -1,0 +1,14 @@
+"""A user's own corpus."""
+
+import csv
+
+
+def manifest(folder, clips):
+    rows = [["audio", "speaker", "text", "emotion", "sentiment", "dialogue"]]
+    for number, clip in enumerate(clips):
+        name = f"wav/{number:04}.wav"
+        clip.save(folder / name)
+        rows.append([name, clip.speaker, clip.text, clip.emotion, clip.sentiment, clip.dialogue])
+    with (folder / "manifest.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return folder / "manifest.csv"
