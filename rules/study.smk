@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+from snakemake.exceptions import IncompleteCheckpointException
+
 from paralin.config.base import NAME_PATTERN
 from paralin.config.load import parse_study
 from paralin.errors import InputError

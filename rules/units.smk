@@ -17,7 +17,10 @@ def all_shards(wildcards):
 
 
 def hours_of_audio(wildcards):
-    return sum(sum(shards_of(corpus, "features").values()) for corpus in study.vowel_corpora) / 3600
+    try:
+        return sum(sum(shards_of(corpus, "features").values()) for corpus in study.vowel_corpora) / 3600
+    except IncompleteCheckpointException:  # Snakemake asks again after the scan.
+        return 0
 
 
 rule check_labels:

@@ -45,7 +45,9 @@ def _parser() -> argparse.ArgumentParser:
         return command
 
     add("init", _init).add_argument("study", type=Path, nargs="?", default=Path("study.yaml"))
-    add("check", _check).add_argument("study", type=Path)
+    check = add("check", _check)
+    check.add_argument("study", type=Path)
+    check.add_argument("--thorough", action="store_true", help="listen to every file, however long it takes")
     add("run", _run, runs=True).add_argument("study", type=Path)
     add("demo", _demo, runs=True)
     add("export", _export, runs=True).add_argument("study", type=Path)
@@ -72,7 +74,7 @@ def _check(options: argparse.Namespace) -> None:
     from paralin.check.study import check_study
     from paralin.config.load import load_study
 
-    text, ok = check_study(load_study(options.study))
+    text, ok = check_study(load_study(options.study), thorough=options.thorough)
     print(text)
     sys.exit(0 if ok else 1)
 

@@ -23,7 +23,7 @@ corpora:
 # Vowels across languages. The values below are the paper's.
 vowels:
   corpora: [first, second]
-  encoder: {model: microsoft/wavlm-large, layer: 24}
+  encoder: {model: microsoft/wavlm-large}  # its last layer; add `layer: N` for another
   # Small corpora need fewer units. The report says which ks your data supports.
   clusters: [500, 2000, 4000]
   emotions: [happiness, neutral, sadness, anger]

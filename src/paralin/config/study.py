@@ -57,7 +57,7 @@ class Study(Section):
         )
         if self.dialogue and self.dialogue.uses_speech:
             encoders.append(self.dialogue.encoder)
-        return [encoder.finetune.corpus for encoder in encoders if getattr(encoder, "finetune", None)]
+        return [encoder.finetune.corpus for encoder in encoders if encoder.finetune]
 
     @property
     def used_corpora(self) -> list[str]:
