@@ -1,7 +1,8 @@
 """CSV files in which text stays text when a spreadsheet opens them."""
 
+import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import polars as pl
@@ -12,24 +13,29 @@ FORMULA = r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 
 
 def write_csv(table: pl.DataFrame, path: Path, *, byte_order_mark: bool = False) -> None:
-    """Write UTF-8. Text that would start a formula gets an apostrophe, numbers never do, and NaN is empty.
-
-    Excel needs the byte-order mark to show letters such as ə.
-    """
-    guarded = table.with_columns(
-        (cs.string(include_categorical=True) | cs.enum()).cast(pl.String).str.replace(f"^({FORMULA})", "'$1"),
-        cs.float().fill_nan(None),
-    )
-    guarded.columns = [re.sub(f"^(?={FORMULA})", "'", name) for name in table.columns]
-    with path.open("wb") as file:
-        guarded.write_csv(file, include_bom=byte_order_mark)
+    """Write `csv_bytes` to a file. Excel needs the byte-order mark to show letters such as ə."""
+    path.write_bytes((codecs.BOM_UTF8 if byte_order_mark else b"") + csv_bytes(table))
 
 
 def read_csv(path: Path, text: Iterable[str] = ()) -> pl.DataFrame:
     """Read what `write_csv` wrote. The columns in `text` stay text even where they hold only digits."""
     content = path.read_bytes()
     header = pl.read_csv(content, n_rows=0, infer_schema=False).columns
-    as_text = dict.fromkeys(set(text) & set(header), pl.String)
-    table = pl.read_csv(content, schema_overrides=as_text, infer_schema_length=None)
+    return parse_csv(content, dict.fromkeys(set(text) & set(header), pl.String))
+
+
+def csv_bytes(table: pl.DataFrame) -> bytes:
+    """UTF-8. Text that would start a formula gets an apostrophe, numbers never do, and NaN is empty."""
+    guarded = table.with_columns(
+        (cs.string(include_categorical=True) | cs.enum()).cast(pl.String).str.replace(f"^({FORMULA})", "'$1"),
+        cs.float().fill_nan(None),
+    )
+    guarded.columns = [re.sub(f"^(?={FORMULA})", "'", name) for name in table.columns]
+    return guarded.write_csv().encode()
+
+
+def parse_csv(content: bytes, types: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
+    """The inverse of `csv_bytes`. The type of a column that is not in `types` is inferred."""
+    table = pl.read_csv(content, schema_overrides=types, infer_schema_length=None)
     table.columns = [re.sub(f"^'(?={FORMULA})", "", name) for name in table.columns]
     return table.with_columns(cs.string().str.replace(f"^'({FORMULA})", "$1"))

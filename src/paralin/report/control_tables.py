@@ -1,0 +1,179 @@
+"""The vowel study's tables beyond the paper: held-out distances, anchors and controls."""
+
+import polars as pl
+
+from paralin.config.vowels import MAIN
+from paralin.report.catalogue import Exhibit
+from paralin.report.typesetting import Column, Table
+from paralin.report.vowel_results import IS_SINGLE_CELL, VowelResults
+from paralin.report.vowel_tables import by_emotion
+from paralin.vowels.tables import ALL
+
+K = Column("k", "k", ",d")
+
+
+def held_out(results: VowelResults, exhibit: Exhibit) -> Table:
+    k = results.findings_k
+    return Table(
+        f"Held-out distance at k = {k:,}, with its 95% interval over speakers and sentences. "
+        "It is zero in expectation where the corpora do not differ.",
+        *by_emotion(results, k, "held_out", "_low", "_high"),
+        panel=results.pair_labels,
+        notes=[
+            "The distance shrinks on small samples, so compare cells by the anchors. "
+            "A cell is empty where it has too little data.",
+            results.k_verdict(k),
+        ],
+    )
+
+
+def cells(results: VowelResults, exhibit: Exhibit) -> Table:
+    k = results.findings_k
+    counts = [
+        Column(f"{count}_{side}", side.upper(), ",d", count.capitalize())
+        for count in ("frames", "speakers", "words")
+        for side in "ab"
+    ]
+    return Table(
+        f"The data behind each cell at k = {k:,}, and Eq. 1 on subsets of matched size: between the corpora "
+        "(A vs B), and within them (the floor).",
+        results.rows("distances", k=k).drop("analysis"),
+        [
+            Column("vowel", "Vowel"),
+            Column("emotion", "Emotion"),
+            *counts,
+            Column("kl_matched", "Between", ".2f", "Eq. 1, matched"),
+            Column("floor", "Floor", ".2f", "Eq. 1, matched"),
+            Column("note", "Note"),
+        ],
+        panel=results.pair_labels,
+        notes=["The floor is comparable with the matched distance only, never with Table 2."],
+    )
+
+
+def anchors(results: VowelResults, exhibit: Exhibit) -> Table:
+    k = results.findings_k
+    return Table(
+        f"Vowels from nearest to farthest at k = {k:,}: held-out distance at matched sample sizes, "
+        "with its 95% interval.",
+        results.rows("anchors", k=k).drop("analysis"),
+        [
+            Column("vowel", "Vowel"),
+            Column("rank", "Rank", "d"),
+            Column("distance", "Distance", ".2f"),
+            Column("tied_with", "Can't be told from"),
+        ],
+        panel=pl.format("{}: {}", results.pair_labels, pl.col("emotion")),
+        notes=[
+            "A rank is one more than the number of vowels that are clearly nearer. "
+            "A vowel with too little data has none.",
+            results.k_verdict(k),
+        ],
+    )
+
+
+def support(results: VowelResults, exhibit: Exhibit) -> Table:
+    data = results.rows("support")
+    return Table(
+        "The controls for each number of units, and whether they support it.",
+        data,
+        [
+            K,
+            Column("supported", "Supported"),
+            Column("same_vowel_nearer", "Same vowel nearer", ".0%"),
+            Column("tau_seeds_matched", "τ between seeds", ".2f"),
+            Column("cells_ok", "with enough data", ".0%", "Cells"),
+            Column("cells_different", "that differ", ".0%", "Cells"),
+        ],
+        notes=[
+            "By chance, the same vowel in the other corpus is nearer than a different one in 50% of cases.",
+            *(f"k = {k:,}. {reason}" for k, reason in data.drop_nulls("reason").select("k", "reason").rows()),
+        ],
+    )
+
+
+def stability(results: VowelResults, exhibit: Exhibit) -> Table:
+    taus = results.tables["controls"].filter(
+        pl.col("control").str.starts_with("tau_"),
+        (pl.col("analysis") == MAIN) | ~pl.col("control").str.starts_with("tau_ks"),
+    )
+    between = (
+        pl.when(pl.col("analysis") == MAIN)
+        .then(pl.format("k = {} and k = {}", "k", "k_b"))
+        .otherwise(pl.format("main and {}, k = {}", "analysis", "k"))
+    )
+    columns = {
+        (ranked, matched): Column(f"{ranked}_tau{'_matched' * matched}", heading, ".2f", f"Order of {ranked}")
+        for ranked in ("vowels", "emotions")
+        for matched, heading in ((False, "τ"), (True, "τ matched"))
+    }
+    data = taus.group_by(between.alias("between"), maintain_order=True).agg(
+        pl.col("value")
+        .filter(pl.col("control").str.ends_with("_matched") == matched, ranked=ranked)
+        .mean()
+        .alias(column.key)
+        for (ranked, matched), column in columns.items()
+    )
+    return Table(
+        "Kendall's τ between two ks, and between the main analysis and each other one, as a mean over the "
+        "pairs of corpora: on Eq. 1 as in the paper, and at matched sizes.",
+        data,
+        [Column("between", "Between"), *columns.values()],
+        notes=["An order that changes with the seed of k-means is no finding."],
+    )
+
+
+def comparisons(results: VowelResults, exhibit: Exhibit) -> Table:
+    k = results.findings_k
+    index = ["analysis", "k", "corpus_a", "corpus_b"]
+    pooled = pl.col("held_out", "held_out_low", "held_out_high").filter(vowel=ALL, emotion=ALL).first()
+    judged = pl.col("different").filter(IS_SINGLE_CELL, status="ok")
+    nearest = (
+        results.tables["anchors"]
+        .filter(k=k, emotion=ALL, rank=1)
+        .group_by(index)
+        .agg(nearest=pl.col("vowel").str.join(" "))
+    )
+    data = (
+        results.tables["distances"]
+        .filter(k=k)
+        .group_by(index, maintain_order=True)
+        .agg(pooled, cells_different=judged.mean())
+        .join(nearest, on=index, how="left", maintain_order="left")
+        .join(
+            results.tables["analyses"].select("analysis", "model", "layer", "seed"),
+            on="analysis",
+            maintain_order="left",
+        )
+    )
+    return Table(
+        f"Each analysis at k = {k:,}: the held-out distance over all vowels and emotions with its 95% interval, "
+        "the share of single cells that differ, and the vowels of rank 1.",
+        data,
+        [
+            Column("analysis", "Analysis"),
+            Column("model", "Encoder"),
+            Column("layer", "Layer", "d"),
+            Column("seed", "Seed", "d"),
+            Column("held_out", "Distance", ".2f"),
+            Column("cells_different", "Differ", ".0%"),
+            Column("nearest", "Rank 1"),
+        ],
+        panel=results.pair_labels,
+        notes=["Each analysis has its own units: compare the pattern between analyses, not the size."],
+    )
+
+
+def phone_information(results: VowelResults, exhibit: Exhibit) -> Table:
+    return Table(
+        "How much a frame's unit says about its phone: phone purity, and phone-normalised mutual information.",
+        results.tables["phone_information"],
+        [
+            Column("corpus", "Corpus"),
+            K,
+            Column("phone_purity", "Purity", ".2f"),
+            Column("pnmi", "PNMI", ".2f"),
+        ],
+        panel=pl.col("analysis"),
+        notes=["Both rise with k whatever the data, so they do not choose a k."],
+    )

@@ -1,0 +1,94 @@
+"""What the dialogue study found, in sentences that claim no more than its intervals do."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from paralin.dialogue.published import BLEU_NOTE
+from paralin.report.dialogue_results import DialogueResults, Score
+from paralin.report.findings import Finding, with_interval
+
+TASKS = {
+    "current_ua": "the current sentiment",
+    "response_ua": "the response's sentiment",
+    "bleu": "the response's text",
+}
+FEW_DIALOGUES = 20
+
+
+def dialogue_findings(results: DialogueResults) -> list[Finding]:
+    return [*against_baselines(results), *speech(results), *caveats(results)]
+
+
+def against_baselines(results: DialogueResults) -> Iterator[Finding]:
+    for metric, task in TASKS.items():
+        best, trivial = results.best_on_dev(metric), results.best_trivial(metric)
+        if best is None or trivial is None:
+            continue
+        unit = "BLEU" if metric == "bleu" else "UA"
+        evidence = (
+            f"Its {unit} on the test set is {_words(best)}, against {_words(trivial)} for {trivial.variant}."
+        )
+        if corrected := results.score(best.variant, f"{metric}_corrected"):
+            relation = _relation(results, corrected, trivial)
+            evidence += f" With decisions corrected for the class priors it is {_words(corrected)}, which {relation} the baseline."
+        chosen = ", the best variant on dev," if len(results.trained) > 1 else ""
+        yield Finding(
+            f"For {task}, {best.variant}{chosen} {_relation(results, best, trivial)} the best trivial baseline.",
+            evidence,
+        )
+
+
+def speech(results: DialogueResults) -> Iterator[Finding]:
+    """Each variant that listens, against the one that differs only in that it does not."""
+    deaf = {_inputs(variant): variant for variant in results.trained if not _listens(variant)}
+    for variant in filter(_listens, results.trained):
+        twin = deaf.get(_inputs(variant))
+        heard = results.score(variant["variant"], "current_ua")
+        if twin and heard and (read := results.score(twin["variant"], "current_ua")):
+            yield Finding(
+                f"For the current sentiment, {heard.variant} {_relation(results, heard, read)} {read.variant}, the same model without speech.",
+                f"UA is {_words(heard)} against {_words(read)}.",
+            )
+
+
+def caveats(results: DialogueResults) -> Iterator[Finding]:
+    _, dialogues = results.test_size
+    if dialogues < FEW_DIALOGUES:
+        yield Finding(
+            f"The test set has only {dialogues} dialogue(s).",
+            "Intervals from so few are too narrow, so no difference is called clear.",
+            True,
+        )
+    if results.trained and results.tables["scores"]["seed"].drop_nulls().n_unique() < 2:
+        yield Finding(
+            "Each variant was trained with one seed.",
+            "The intervals cover the choice of test dialogues, and not the luck of training.",
+            True,
+        )
+    if results.tables["data"]["shared_speakers"].sum():
+        yield Finding("The sets share speakers.", "The scores are not for new speakers.", True)
+    if results.best_on_dev("bleu"):
+        yield Finding("BLEU here can't be compared with the paper's.", BLEU_NOTE, True)
+
+
+def _relation(results: DialogueResults, score: Score, other: Score) -> str:
+    if results.test_size[1] >= FEW_DIALOGUES:
+        if score.is_clearly_above(other):
+            return "is clearly above"
+        if other.is_clearly_above(score):
+            return "is clearly below"
+    return "is not shown to differ from"
+
+
+def _words(score: Score) -> str:
+    return with_interval(score.mean, score.low, score.high, ".1f")
+
+
+def _listens(variant: dict[str, Any]) -> bool:
+    return "speech" in f"{variant['current']}+{variant['history']}"
+
+
+def _inputs(variant: dict[str, Any]) -> tuple[object, ...]:
+    """All that makes the variant what it is, but for speech."""
+    given = (frozenset((variant[key] or "").split("+")) - {"speech", ""} for key in ("current", "history"))
+    return (*given, *(variant[key] for key in ("model", "window", "order", "steps")))

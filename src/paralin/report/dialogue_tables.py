@@ -1,0 +1,175 @@
+"""ParalinGPT's Tables 1 to 3, with the published figures beside the study's own."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import polars as pl
+
+from paralin.dialogue.published import BLEU_NOTE, TABLE_1, TABLE_2, TABLE_3, TABLE_3_INPUTS
+from paralin.dialogue.recipe import CHAIN
+from paralin.report.catalogue import Exhibit
+from paralin.report.dialogue_results import HEADINGS, DialogueResults
+from paralin.report.schemas import METRICS
+from paralin.report.typesetting import Column, Table
+
+Row = dict[str, Any]
+PUBLISHED = "Published (Switchboard)"
+METHODS = {
+    "baseline": "Trivial baselines",
+    "chance": "Chance",
+    "language_model": "Language model only",
+    "classifier": "Sequence classification",
+    "serialized": "Serialized multitasking",
+    "published": "Earlier work, as published",
+}
+SHORT = {
+    "text": "T",
+    "speech": "S",
+    "sentiment": "L",
+    "current_sentiment": "current",
+    "response_sentiment": "response",
+    "response_text": "text",
+}
+SCORE_COLUMNS = [
+    *(Column(metric, heading, ".1f", "This study") for metric, heading in HEADINGS.items()),
+    Column("current_ua_corrected", "Current", ".1f", "Prior-corrected UA"),
+    Column("response_ua_corrected", "Response", ".1f", "Prior-corrected UA"),
+    *(
+        Column(f"published_{metric}", heading.removesuffix(" UA"), ".1f", PUBLISHED)
+        for metric, heading in HEADINGS.items()
+    ),
+]
+SCORE_TYPES = dict.fromkeys(
+    [f"{metric}{part}" for metric in METRICS for part in ("", "_sd", "_low", "_high")]
+    + [f"published_{metric}" for metric in HEADINGS],
+    pl.Float64,
+)
+
+
+def scores(results: DialogueResults, exhibit: Exhibit) -> Table:
+    rows = [
+        _scored(results, variant, TABLE_1.get(variant["table1_row"], {}))
+        | {
+            "row": variant["table1_row"],
+            "current": _short(variant["current"]),
+            "history": _short(variant["history"]),
+        }
+        | {"window": variant["window"] or None}
+        for variant in results.variants.iter_rows(named=True)
+        if not _has_another_order(variant)
+    ]
+    rows += [
+        {"model": "published", "row": number, "variant": row["method"], **_published(row)}
+        for number, row in TABLE_1.items()
+        if row["model"] is None
+    ]
+    columns = [
+        Column("row", "Row", "d"),
+        Column("variant", "Variant"),
+        Column("current", "Now", over="Input"),
+        Column("history", "History", over="Input"),
+        Column("window", "Turns", "d", "Input"),
+    ]
+    legend = "T is text, S is speech and L is the sentiment labels. Row is the row of the paper's Table 1."
+    return _score_table(
+        results, "Sentiment (unweighted accuracy, %) and response text (BLEU-4)", rows, columns, legend
+    )
+
+
+def task_order(results: DialogueResults, exhibit: Exhibit) -> Table:
+    variants = results.variants.to_dicts()
+    reordered = [_inputs(variant) for variant in variants if _has_another_order(variant)]
+    rows = [
+        _scored(results, variant, TABLE_3.get(variant["table3_row"], {}))
+        | {"order": _short(variant["order"], " → ") if variant["model"] == "serialized" else None}
+        for variant in variants
+        if variant["model"] == "baseline" or variant["table3_row"] or _inputs(variant) in reordered
+    ]
+    rows += [
+        {
+            "model": "serialized",
+            "variant": "(not run)",
+            "order": _short("+".join(row["order"]), " → "),
+            **_published(row),
+        }
+        for number, row in TABLE_3.items()
+        if number not in results.variants["table3_row"].to_list()
+    ]
+    legend = (
+        "The tasks are the current sentiment, the response's sentiment and the response's text. The published "
+        f"figures are taken to be for the inputs of row {TABLE_3_INPUTS}, and their second order to be the reverse of the first."
+    )
+    columns = [Column("variant", "Variant"), Column("order", "Order of tasks")]
+    return _score_table(results, "The order of the serialized tasks", rows, columns, legend)
+
+
+def data(results: DialogueResults, exhibit: Exhibit) -> Table:
+    own = results.tables["data"].select(pl.lit(f"This study ({results.corpus})").alias("source"), pl.all())
+    published = pl.DataFrame(
+        [{"source": PUBLISHED, "split": split, **counts} for split, counts in TABLE_2.items()]
+    )
+    columns = [Column(name, name.capitalize(), ",d") for name in ("examples", "dialogues", "speakers")]
+    columns += [Column(name, name, ",d", "Current sentiment") for name in ("positive", "negative", "neutral")]
+    return Table(
+        "The dialogue data in each set.",
+        pl.concat([own, published], how="diagonal"),
+        [Column("split", "Set"), *columns],
+        panel=pl.col("source"),
+        notes=[*results.notes("data"), "The paper does not name its classes; their order is inferred."],
+    )
+
+
+def _has_another_order(variant: Row) -> bool:
+    return variant["model"] == "serialized" and variant["order"] != "+".join(CHAIN)
+
+
+def _inputs(variant: Row) -> tuple[object, ...]:
+    return tuple(variant[key] for key in ("model", "current", "history", "window"))
+
+
+def _short(names: str | None, between: str = "+") -> str | None:
+    return between.join(SHORT.get(name, name) for name in names.split("+")) if names else None
+
+
+def _published(row: Row) -> Row:
+    return {f"published_{metric}": row.get(metric) for metric in HEADINGS}
+
+
+def _scored(results: DialogueResults, variant: Row, published: Row) -> Row:
+    row = {"model": variant["model"], "variant": variant["variant"], **_published(published)}
+    for metric in METRICS:
+        if score := results.score(variant["variant"], metric):
+            row |= {
+                metric: score.mean,
+                f"{metric}_sd": score.sd,
+                f"{metric}_low": score.low,
+                f"{metric}_high": score.high,
+            }
+    return row
+
+
+def _score_table(
+    results: DialogueResults, what: str, rows: Iterable[Row], columns: list[Column], legend: str
+) -> Table:
+    types = {"model": pl.String} | {column.key: pl.Int64 if column.style else pl.String for column in columns}
+    table = pl.DataFrame(list(rows), types | SCORE_TYPES)
+    place = pl.col("model").replace_strict(list(METHODS), list(range(len(METHODS))), default=len(METHODS))
+    examples, dialogues = results.test_size
+    seeds = results.tables["scores"]["seed"].drop_nulls().n_unique()
+    spread = f"the mean ± SD over {seeds} seeds" if seeds > 1 else "from one seed"
+    models = ", ".join(results.variants["language_model"].drop_nulls().unique(maintain_order=True))
+    return Table(
+        f"{what} on the test set of {results.corpus} ({examples:,} examples, {dialogues:,} dialogues). "
+        f"Scores are {spread}, with 95% intervals.",
+        table.sort(place, maintain_order=True).with_columns(
+            note=pl.when(pl.col("published_bleu").is_not_null()).then(pl.lit(BLEU_NOTE))
+        ),
+        columns + SCORE_COLUMNS,
+        panel=pl.col("model").replace(METHODS),
+        notes=[
+            legend,
+            "Published figures are quoted from Lin et al. (2024), for DialoGPT-medium on their own split of Switchboard"
+            + (f"; this study used {models}." if models else "."),
+            *dict.fromkeys([*results.notes("scores"), BLEU_NOTE]),
+        ],
+    )

@@ -1,0 +1,102 @@
+"""A table for readers, and the grid of text in which LaTeX and HTML both set it."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+import polars as pl
+
+MOST_COLUMNS_SIDE_BY_SIDE = 16
+
+
+@dataclass(frozen=True)
+class Column:
+    """How one column of a table's data is printed."""
+
+    key: str
+    heading: str
+    style: str | None = None
+    """The format of a number, such as `.2f`; text has none. `KEY_sd`, `KEY_low` and `KEY_high` join the cell."""
+    over: str = ""
+    """A heading that neighbouring columns share."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """`data` is the CSV file. `columns` are the part of it that is printed."""
+
+    caption: str
+    data: pl.DataFrame
+    columns: list[Column]
+    panel: pl.Expr | None = None
+    """Gives each row the title of its panel."""
+    side_by_side: bool = False
+    """All panels have the same first column, so they may stand beside each other."""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    interval: str = ""
+
+
+@dataclass(frozen=True)
+class Grid:
+    headings: list[str]
+    over: list[str]
+    numeric: list[bool]
+    panels: list[tuple[str, list[list[Cell]]]]
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        """The upper row of headings, each with its number of columns; empty where there is none."""
+        return [(text, len(list(run))) for text, run in groupby(self.over)] if any(self.over) else []
+
+
+def number(value: float, style: str) -> str:
+    """Format with a true minus sign, and none on a zero."""
+    return format(value, style if style.endswith("d") else f"z{style}").replace("-", "−")
+
+
+def lay_out(table: Table) -> Grid:
+    """Turn the data into text. An undefined value is an empty cell, and a column of them stays."""
+    titles = table.data.with_columns(title=pl.lit("") if table.panel is None else table.panel)["title"]
+    panels: dict[str, list[list[Cell]]] = {}
+    for title, row in zip(titles, table.data.iter_rows(named=True), strict=True):
+        panels.setdefault(title or "", []).append([_cell(row, column) for column in table.columns])
+    grid = Grid(
+        [column.heading for column in table.columns],
+        [column.over for column in table.columns],
+        [column.style is not None for column in table.columns],
+        list(panels.items()),
+    )
+    fits = 1 + len(panels) * (len(table.columns) - 1) <= MOST_COLUMNS_SIDE_BY_SIDE
+    return _side_by_side(grid) if table.side_by_side and panels and fits else grid
+
+
+def _cell(row: dict[str, Any], column: Column) -> Cell:
+    value = row[column.key]
+    if value is None:
+        return Cell("")
+    if column.style is None:
+        return Cell(("yes" if value else "no") if isinstance(value, bool) else str(value))
+    sd, low, high = (row.get(f"{column.key}_{part}") for part in ("sd", "low", "high"))
+    text = number(value, column.style) + ("" if sd is None else f" ± {number(sd, column.style)}")
+    if low is None or high is None:
+        return Cell(text)
+    return Cell(text, f"[{number(low, column.style)}, {number(high, column.style)}]")
+
+
+def _side_by_side(grid: Grid) -> Grid:
+    count, width = len(grid.panels), len(grid.headings) - 1
+    rows = [
+        [parts[0][0], *(cell for part in parts for cell in part[1:])]
+        for parts in zip(*(rows for _, rows in grid.panels), strict=True)
+    ]
+    return Grid(
+        grid.headings[:1] + grid.headings[1:] * count,
+        ["", *(title for title, _ in grid.panels for _ in range(width))],
+        grid.numeric[:1] + grid.numeric[1:] * count,
+        [("", rows)],
+    )

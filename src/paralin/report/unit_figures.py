@@ -1,0 +1,93 @@
+"""The vowel paper's Figures 1 to 4: distributions over units, in the order of a reference."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from paralin.frames import VOWELS
+from paralin.report import canvas
+from paralin.report.catalogue import Exhibit
+from paralin.report.vowel_results import VowelResults
+
+Shares = NDArray[np.float64] | None
+"""Each unit's percentage of some frames; None where there are no such frames."""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    shares: Shares
+    reference: Shares
+
+
+def shares_of(results: VowelResults, **values: str) -> Shares:
+    k = results.study.shown_k
+    rows = results.rows("histograms", None, k=k, **values)
+    counts = np.bincount(rows["unit"].to_numpy(), weights=rows["frames"].to_numpy(), minlength=k)
+    return 100 * counts / counts.sum() if counts.any() else None
+
+
+def languages(results: VowelResults, exhibit: Exhibit) -> Figure:
+    first = results.study.corpora[0]
+    reference = shares_of(results, corpus=first)
+    panels = [
+        Panel(results.label(name), shares_of(results, corpus=name), reference)
+        for name in results.study.corpora
+    ]
+    return _draw(panels, "All frames of the corpus", f"Reference: {results.label(first)}")
+
+
+def vowels(results: VowelResults, exhibit: Exhibit) -> Figure:
+    reference = shares_of(results)
+    panels = [Panel(f"Vowel {vowel}", shares_of(results, vowel=vowel), reference) for vowel in VOWELS]
+    return _draw(panels, "Frames of the vowel", "Reference: all frames of all corpora")
+
+
+def vowel_a(results: VowelResults, exhibit: Exhibit) -> Figure:
+    panels = [
+        Panel(
+            results.label(name), shares_of(results, corpus=name, vowel="a"), shares_of(results, corpus=name)
+        )
+        for name in results.study.corpora
+    ]
+    return _draw(panels, "Frames of the vowel a", "Reference: all frames of the corpus")
+
+
+def emotions(results: VowelResults, exhibit: Exhibit) -> Figure:
+    first = results.study.corpora[0]
+    reference = shares_of(results, corpus=first, vowel="a")
+    panels = []
+    for emotion in results.study.emotions:
+        shares = shares_of(results, corpus=first, vowel="a", emotion=emotion)
+        if shares is None or reference is None:
+            panels.append(Panel(emotion, None, None))
+        else:
+            panels.append(Panel(emotion, (shares - reference)[reference > 0], reference[reference > 0]))
+    return _draw(
+        panels,
+        "The emotion minus the reference",
+        f"Reference: a in all emotions of {results.label(first)}",
+        4,
+    )
+
+
+def _draw(panels: list[Panel], label: str, reference_label: str, columns: int = 3) -> Figure:
+    figure, axes = canvas.panels(len(panels), columns, 1.45, extra=0.6, sharex=True, sharey=True)
+    for ax, panel in zip(axes, panels, strict=True):
+        ax.set_title(panel.title)
+        ax.margins(x=0.015)
+        ax.locator_params(axis="x", nbins=4, integer=True)
+        if panel.shares is None or panel.reference is None:
+            canvas.say_empty(ax, "no frames")
+            continue
+        order = np.argsort(-panel.reference, kind="stable")
+        places = np.arange(1, len(order) + 1)
+        width = float(np.clip(90 / len(order), 0.35, 3))
+        ax.vlines(places, 0, panel.shares[order], color=canvas.BLUE, linewidth=width, label=label)
+        ax.plot(places, panel.reference[order], color=canvas.ORANGE, label=reference_label)
+    figure.supxlabel("Units, from the most to the least frequent in the reference")
+    figure.supylabel("Frames (%)")
+    canvas.add_legend(figure)
+    return figure
