@@ -1,0 +1,107 @@
+"""Align one list of clips with MFA."""
+
+import shutil
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+
+from paralin.alignment import recipe
+from paralin.alignment.aligned import PHONES
+from paralin.alignment.dictionary import Dictionary, Entries, read_dictionary
+from paralin.alignment.espeak_words import pronounce
+from paralin.alignment.languages import bare
+from paralin.alignment.mfa import ONE_JOB, Mfa, MfaError, workspace
+from paralin.alignment.model_folder import ModelFolder, phones_of
+from paralin.alignment.staging import KEY, Staged, stage, unknown_words
+from paralin.alignment.text import Word
+from paralin.alignment.textgrid import Phone, parse, phones_in_words
+from paralin.storage import FORMAT_VERSION
+
+FRAME_SECONDS = 0.01
+NO_PATH = "MFA found no way to fit the transcript to the audio"
+
+
+def align_list(
+    clips: Path,
+    models: Path,
+    method: Literal["train", "pretrained"],
+    language: str,
+    keep_spaces: bool,
+    mfa: Path,
+    program: Path,
+    aligned: Path,
+) -> None:
+    """Write each clip's phones, or the reason that it has none."""
+    table, folder = pl.read_parquet(clips).sort(KEY), ModelFolder(models)
+    texts = table["text"].to_list()
+    with workspace(program) as aligner:
+        if method == "train":
+            transcripts = pronounce(texts, language, keep_spaces)
+        else:
+            dictionary = Dictionary(read_dictionary(folder.dictionary), bare(language))
+            transcripts = dictionary.pronounce(texts, partial(_guess, aligner, folder), keep_spaces)
+        transcripts = _within(phones_of(folder.model), transcripts)
+        staged = stage(
+            table, transcripts, aligner.folder, recipe.PHONE_SECONDS if method == "train" else FRAME_SECONDS
+        )
+        found = _align(aligner, staged, folder.model) if staged.files else {}
+    rows = range(table.height)
+    table.select(KEY).with_columns(
+        phones=pl.Series([found.get(row) for row in rows], dtype=PHONES),
+        reason=pl.Series(
+            [None if row in found else staged.failed.get(row, NO_PATH) for row in rows], dtype=pl.String
+        ),
+        words=pl.Series([sum(not word.is_noise for word in words) for words in transcripts]),
+        unknown=pl.Series([unknown_words(words) for words in transcripts], dtype=pl.List(pl.String)),
+        guessed=pl.Series(
+            [[word.spelling for word in words if word.guessed] for words in transcripts],
+            dtype=pl.List(pl.String),
+        ),
+    ).write_parquet(aligned, metadata={"format_version": str(FORMAT_VERSION)})
+
+
+def _guess(aligner: Mfa, folder: ModelFolder, words: list[str]) -> Entries:
+    """Without --strict_graphemes, MFA would pronounce b2b as bb."""
+    if not folder.g2p.exists():
+        return {}
+    listed, guessed = aligner.folder / "unknown.txt", aligner.folder / "guessed.dict"
+    listed.write_text("\n".join(words), encoding="utf-8")
+    model = shutil.copy(folder.g2p, aligner.folder)
+    aligner.run("g2p", listed, model, guessed, "--num_pronunciations", "1", "--strict_graphemes", *ONE_JOB)
+    return read_dictionary(guessed)
+
+
+def _within(phones: set[str], transcripts: Sequence[list[Word]]) -> list[list[Word]]:
+    """Keep the pronunciations whose phones the model has, so that a word left with none is listed."""
+    kept = {
+        word: word._replace(
+            pronunciations=tuple(form for form in word.pronunciations if phones.issuperset(form.phones))
+        )
+        for word in {word for words in transcripts for word in words}
+    }
+    return [[kept[word] for word in words] for words in transcripts]
+
+
+def _align(aligner: Mfa, staged: Staged, model: Path) -> dict[int, list[Phone]]:
+    """MFA ends well even where it aligned only some clips, so each clip's file is looked for."""
+    output = aligner.folder / "aligned"
+    options = ("--output_format", "short_textgrid", "--no_tokenization", "--dither", "0", *ONE_JOB)
+    try:
+        aligner.run(
+            "align", staged.corpus, staged.dictionary, shutil.copy(model, aligner.folder), output, *options
+        )
+    except MfaError as error:
+        if "NoAlignmentsError" not in str(error):
+            raise
+    spellings = {name: word.spelling for word, name in staged.names.items()}
+    found = {}
+    for row, file in staged.files.items():
+        grid = output / file.with_suffix(".TextGrid")
+        tiers = dict(parse(grid.read_text(encoding="utf-8"))) if grid.exists() else {}
+        words = [word._replace(label=spellings[word.label]) for word in tiers.get("words", [])]
+        if phones := phones_in_words(tiers.get("phones", []), words):
+            found[row] = phones
+    return found

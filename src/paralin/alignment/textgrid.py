@@ -1,0 +1,103 @@
+"""Read Praat's TextGrid text files, long or short."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple, TypedDict
+
+from paralin.errors import InputError
+
+# Both forms are the same sequence of strings and free-standing numbers. All else is comment.
+VALUE = re.compile(r'"((?:[^"]+|"")*+)"|(?<![^\s=])([-+]?[\d.]+(?:[eE][-+]?\d+)?)(?!\S)|![^\n]*')
+SILENCE = {
+    "",
+    "sil",
+    "sp",
+    "pau",
+    "silence",
+    "<sil>",
+    "[sil]",
+    "<eps>",
+    "<p:>",
+    "<p>",
+    "h#",
+    "epi",
+    "#",
+    "_",
+    "...",
+}
+
+
+class TextGridError(InputError):
+    """One TextGrid can't be used. The message is the reason that `excluded.csv` gives."""
+
+
+class Interval(NamedTuple):
+    """A labelled stretch, in seconds."""
+
+    start: float
+    end: float
+    label: str
+
+
+class Tier(NamedTuple):
+    """The intervals that have a label, in order of time."""
+
+    name: str
+    intervals: list[Interval]
+
+
+class Phone(TypedDict):
+    """A phone with the word that holds its middle."""
+
+    start: float
+    end: float
+    phone: str
+    word: str | None
+
+
+def parse(text: str) -> list[Tier]:
+    """The interval tiers of a TextGrid."""
+    values = (found[found.lastindex] for found in VALUE.finditer(text) if found.lastindex)
+    try:
+        if not next(values).startswith("ooTextFile") or next(values) != "TextGrid":
+            raise TextGridError("the file is not a TextGrid in Praat's long or short text form")
+        next(values), next(values)
+        tiers = [_tier(values) for _ in range(int(next(values, 0)))]
+    except TextGridError:
+        raise
+    except (StopIteration, ValueError) as error:
+        raise TextGridError("the TextGrid is empty, cut short or damaged") from error
+    return [tier for tier in tiers if tier is not None]
+
+
+def _tier(values: Iterator[str]) -> Tier | None:
+    kind, name, _, _, count = [next(values) for _ in range(5)]
+    if kind != "IntervalTier":
+        for _ in range(2 * int(count)):
+            next(values)
+        return None
+    intervals = [
+        Interval(float(next(values)), float(next(values)), _text(next(values))) for _ in range(int(count))
+    ]
+    return Tier(_text(name), sorted(interval for interval in intervals if interval.label))
+
+
+def _text(quoted: str) -> str:
+    return unicodedata.normalize("NFC", quoted.replace('""', '"').strip())
+
+
+def phones_in_words(phones: list[Interval], words: list[Interval]) -> list[Phone]:
+    """The phones that are not silence, each with its word."""
+    starts = [word.start for word in words]
+
+    def word_at(time: float) -> str | None:
+        at = bisect_right(starts, time) - 1
+        return words[at].label if at >= 0 and time < words[at].end else None
+
+    return [
+        Phone(start=start, end=end, phone=label, word=word_at((start + end) / 2))
+        for start, end, label in phones
+        if end > start and label.lower() not in SILENCE
+    ]
