@@ -6,9 +6,7 @@ from typing import Any
 
 from paralin.corpora.labels import canonical_sentiment
 from paralin.corpora.locate import locate
-from paralin.corpora.readers.manifest import COLUMNS
-from paralin.corpora.readers.manifest import _channels as channels_in
-from paralin.corpora.readers.manifest import _turns as turns_in
+from paralin.corpora.readers.manifest import COLUMNS, channels_in, turns_in
 from paralin.corpora.tables import read_table
 from paralin.errors import InputError, some
 

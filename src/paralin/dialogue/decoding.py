@@ -15,7 +15,8 @@ from paralin.training.passes import passes
 
 # For a sentiment its probabilities, in the order of SENTIMENTS, and for the response its text.
 Answers = dict[str, Any]
-CACHED_POSITIONS = {"cuda": 32_768, "cpu": 12_288}
+# The most cached positions and lines in a batch. A CPU is at full speed with 64 lines, and more add padding.
+BATCH = {"cuda": (65_536, 512), "cpu": (12_288, 64)}
 
 
 @torch.no_grad()
@@ -25,7 +26,7 @@ def decode(
     """Each prompt's answer to each task."""
     answers: list[Answers] = [{} for _ in prompts]
     room = model.recipe.target_tokens if "response_text" in tasks else len(tasks)
-    groups = passes([prompt.size + room for prompt in prompts], CACHED_POSITIONS[model.device.type])
+    groups = passes([prompt.size + room for prompt in prompts], *BATCH[model.device.type])
     with autocast(model.device, precision):
         for group in track(groups, len(groups), "batches of prompts"):
             chain = _Chain(model, [prompts[place] for place in group], room)

@@ -44,14 +44,12 @@ class Gpt2Pass:
         cells = np.repeat(np.arange(lines) * longest, packing.lengths) + packing.positions
         to_rows, from_rows = packing.tensor(rows.ravel()), packing.tensor(cells)
         dropout = self.model.config.attn_pdrop if self.model.training else 0
-        self.lengths, self.longest = packing.tensor(packing.lengths), longest
+        self.lengths, self.longest, self.capacity = packing.tensor(packing.lengths), longest, longest + room
 
         def attend(layer: int, projected: Tensor) -> Tensor:
             padded = projected.index_select(0, to_rows).view(lines, longest, 3, self.heads, -1)
             if room:
-                self.cache.append(
-                    F.pad(padded[:, :, 1:].permute(2, 0, 3, 1, 4), (0, 0, 0, room)).contiguous()
-                )
+                self.cache.append(self._with_room(padded[:, :, 1:].permute(2, 0, 3, 1, 4)))
             query, key, value = (part.transpose(1, 2) for part in padded.unbind(2))
             mixed = F.scaled_dot_product_attention(query, key, value, dropout_p=dropout, is_causal=True)
             return mixed.transpose(1, 2).reshape(lines * longest, -1).index_select(0, from_rows)
@@ -67,6 +65,8 @@ class Gpt2Pass:
 
         def attend(layer: int, projected: Tensor) -> Tensor:
             parts = projected.view(len(lines), 3, self.heads, -1)
+            # A masked position still counts if it holds NaN, as new memory may.
+            self.cache[layer][:, :, :, self.longest - 1] = 0
             self.cache[layer][:, lines, :, self.lengths] = parts[:, 1:]
             key, value = self.cache[layer][:, :, :, : self.longest]
             return F.scaled_dot_product_attention(parts[:, 0, :, None], key, value, seen).flatten(1)
@@ -78,7 +78,13 @@ class Gpt2Pass:
     def keep(self, lines: Tensor) -> None:
         """Go on with these lines only."""
         self.lengths = self.lengths[lines]
-        self.cache = [layer.index_select(1, lines) for layer in self.cache]
+        self.cache = [self._with_room(layer[:, lines, :, : self.longest]) for layer in self.cache]
+
+    def _with_room(self, known: Tensor) -> Tensor:
+        """A layer's cache: (keys, values) × lines × heads × positions × width. The room is left untouched."""
+        cache = known.new_empty((*known.shape[:3], self.capacity, known.shape[4]))
+        cache[:, :, :, : self.longest] = known
+        return cache
 
     def _logits(
         self, embedded: Tensor, positions: Tensor, attend: Attend, words: slice, asked: Tensor | None

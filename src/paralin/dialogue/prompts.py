@@ -48,8 +48,8 @@ class Vocabulary:
     def __init__(self, folder: Path) -> None:
         try:
             self.tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            raise InputError(f"The tokenizer in {folder} can't be loaded: {error}") from error
+        except (OSError, TypeError, ValueError) as error:
+            raise InputError(f"The language model {folder} has no tokenizer that loads: {error}") from error
         self.words = cache(self._words)
         if self.tokenizer.eos_token_id is None or not self.words("yes"):
             raise InputError(

@@ -54,7 +54,7 @@ class Responder:
         # Imported late, so that a wrong folder or table is refused at once.
         from paralin.dialogue.networks import load_network
         from paralin.encoders.encoder import Encoder
-        from paralin.training.hardware import best_device
+        from paralin.encoders.hardware import best_device
 
         self.networks = {
             tasks: load_network(folder / part, self.recipe).to(best_device()).eval()

@@ -1,11 +1,13 @@
-"""Where a network trains, and in which precision."""
+"""The device and the precision of a training run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
-
-def best_device() -> torch.device:
-    """The GPU, if there is one."""
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+# Not cuDNN's, which is planned anew for each length, and lengths here change with every batch.
+ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def device_name(device: torch.device) -> str:
@@ -13,15 +15,8 @@ def device_name(device: torch.device) -> str:
     return torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"
 
 
-def resolve_precision(precision: str, device: torch.device) -> str:
-    """`auto` becomes bfloat16 where the hardware has it."""
-    if precision != "auto":
-        return precision
-    if device.type == "cuda":
-        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
-    return "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
-
-
-def autocast(device: torch.device, precision: str) -> torch.autocast:
+@contextmanager
+def autocast(device: torch.device, precision: str) -> Iterator[None]:
     """Mixed precision: matrix products in `precision`, weights and sums in float32."""
-    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bfloat16")
+    with torch.autocast(device.type, torch.bfloat16, enabled=precision == "bfloat16"), sdpa_kernel(ATTENTION):
+        yield

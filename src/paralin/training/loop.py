@@ -15,11 +15,12 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.utils import set_seed
 from torch import Tensor, nn
 
+from paralin.encoders.hardware import Hardware, best_device
 from paralin.errors import InputError
 from paralin.progress import track
 from paralin.training import checkpoint
 from paralin.training.checkpoint import Progress
-from paralin.training.hardware import autocast, best_device, device_name, resolve_precision
+from paralin.training.hardware import autocast, device_name
 from paralin.training.passes import batch_at, passes
 from paralin.training.processes import run_in_processes
 
@@ -86,20 +87,23 @@ def learning_rate_at(step: int, settings: "Training") -> float:
 class Trainer:
     """One process's part in a training run."""
 
-    def __init__(self, course: Course, settings: "Training", seed: int, path: Path) -> None:
+    def __init__(
+        self, course: Course, settings: "Training", seed: int, path: Path, device: str | None = None
+    ) -> None:
+        hardware = Hardware.choose(settings.precision, device)
         self.course, self.settings, self.seed, self.path = course, settings, seed, path
         self.accelerator = Accelerator(
-            cpu=best_device().type == "cpu",
+            cpu=not hardware.is_gpu,
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
         )
         self.device = self.accelerator.device
         set_seed(seed)
-        self.network = course.build().to(self.device)
+        self.network = course.build().to(self.device).train()
         self.optimizer = torch.optim.AdamW(
             checkpoint.trainable(self.network).values(), weight_decay=settings.weight_decay, fused=True
         )
         self.progress = checkpoint.load_progress(path) or Progress(
-            resolve_precision(settings.precision, self.device), device_name(self.device)
+            hardware.precision, device_name(self.device)
         )
         self.best: dict[str, Tensor] = {}
         if self.progress.step:
@@ -139,8 +143,6 @@ class Trainer:
         set_seed(
             int(np.random.SeedSequence([self.seed, step, accelerator.process_index]).generate_state(1)[0])
         )
-        if not self.network.training:
-            self.network.train()
         total = torch.zeros((), device=self.device)
         for group in groups:
             with nullcontext() if group is groups[-1] else accelerator.no_sync(self.shared):
@@ -174,6 +176,7 @@ class Trainer:
         with autocast(self.device, self.progress.precision):
             for group in self._own_passes(self.course.dev, self.settings.accumulation):
                 total += self.network(group)
+        self.network.train()
         return self.accelerator.reduce(total, "sum").item() / sum(
             example.weight for example in self.course.dev
         )

@@ -1,0 +1,62 @@
+"""ParalinGPT as transformers' documentation would have it written. The tests use these as oracles too."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from paralin.dialogue.model import ParalinGpt
+from paralin.dialogue.prompts import SPEECH, Line, longest_response
+
+IGNORED = -100
+
+
+def _embedded(model: ParalinGpt, lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
+    """The input vectors and the token ids, padded on the right."""
+    tokens = pad_sequence([torch.tensor(line.tokens) for line in lines], batch_first=True).to(model.device)
+    embedded = model.language_model.get_input_embeddings()(tokens.clamp(min=0))
+    if speech := [mean for line in lines for mean in line.speech]:
+        projected = model.projector(torch.from_numpy(np.stack(speech)).to(model.device))
+        embedded = embedded.masked_scatter((tokens == SPEECH)[..., None], projected.to(embedded.dtype))
+    return embedded, tokens
+
+
+def padded_loss(model: ParalinGpt, lines: Sequence[Line]) -> Tensor:
+    """The mean loss of the targets, from one padded batch."""
+    embedded, tokens = _embedded(model, lines)
+    places = torch.arange(tokens.shape[1], device=model.device)
+    sizes, weights = torch.tensor([(line.size, line.weight) for line in lines], device=model.device).T[
+        ..., None
+    ]
+    labels = tokens.masked_fill((places >= sizes) | (places < sizes - weights), IGNORED)
+    mask = (places < sizes).long()
+    return model.language_model(
+        inputs_embeds=embedded, attention_mask=mask, labels=labels, use_cache=False
+    ).loss
+
+
+@torch.no_grad()
+def generate_alone(model: ParalinGpt, prompt: Line) -> tuple[int, int, str]:
+    """Both sentiments and the response, from one call of `generate`."""
+    vocabulary, markers = model.vocabulary, model.markers
+
+    def allowed(written: Tensor, scores: Tensor) -> Tensor:
+        words = markers if written.shape[1] < 2 else slice(vocabulary.first_marker)
+        kept = torch.full_like(scores, -torch.inf)
+        kept[:, words] = scores[:, words]
+        return kept
+
+    embedded, tokens = _embedded(model, [prompt])
+    written: Any = model.language_model.generate(
+        inputs_embeds=embedded,
+        attention_mask=torch.ones_like(tokens),
+        logits_processor=[allowed],
+        max_new_tokens=2 + longest_response(model.recipe),
+        do_sample=False,
+        eos_token_id=vocabulary.end,
+        pad_token_id=vocabulary.end,
+    )[0].tolist()
+    return written[0] - markers.start, written[1] - markers.start, vocabulary.text(written[2:])
