@@ -13,7 +13,7 @@ import xxhash
 
 from paralin.audio import UnreadableAudioError, decode
 from paralin.config.corpus import LONGEST_CLIP_SECONDS
-from paralin.corpora.screening import usable
+from paralin.corpora.screening import MISSING, usable
 from paralin.corpora.stamps import file_state
 from paralin.progress import track
 from paralin.storage import atomic
@@ -56,7 +56,7 @@ def listen(
     )
     key = [*SEGMENT, "state"]
     known = _recall(memory, clips).join(clips, on=key, how="semi", nulls_equal=True)
-    missing = clips.filter(pl.col("state").is_null()).with_columns(fault=pl.lit("the audio file is missing"))
+    missing = clips.filter(pl.col("state").is_null()).with_columns(fault=pl.lit(MISSING))
     waiting = clips.drop_nulls("state").join(
         known, on=key, how="anti", nulls_equal=True, maintain_order="left"
     )

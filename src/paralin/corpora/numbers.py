@@ -2,8 +2,11 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
+NO_NUMBER = ("NA", "NaN", "nan")
+"""How R and pandas write an empty cell."""
 # 1,234 and 1.234 are each a thousand and more in one country, and a little over one in another.
 AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 NUMBER = re.compile(
@@ -27,7 +30,7 @@ def parse_number(cell: str, marks: set[str]) -> float:
         raise ValueError(
             f"where '{ambiguous[1]}' may mark decimals or thousands. Use decimal points and no thousands marks"
         )
-    match = NUMBER.fullmatch(cell.replace("−", "-"))
+    match = NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).replace("−", "-"))
     if not match or not (match["whole"] or match["fraction"]) or _same_marks(match):
         raise ValueError("which is not a number")
     whole = match["whole"].replace(match["group"] or " ", "")

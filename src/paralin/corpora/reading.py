@@ -23,7 +23,7 @@ SCHEMA = dict.fromkeys(Utterance._fields, pl.String) | {
     "end": pl.Float64,
     "channel": pl.Int64,
 }
-UNKNOWN_SPEAKERS = ("unknown", "n/a", "nan", "?", "-")
+UNKNOWN_SPEAKERS = ("unknown", "Unknown", "UNKNOWN", "n/a", "N/A", "nan", "NaN", "?", "-")
 ROWS_AT_ONCE = 20_000
 
 
@@ -72,7 +72,7 @@ def _label(table: pl.DataFrame, source: Source) -> pl.DataFrame:
         return relabel(label, source.format.codes, source.corpus.labels) or ""
 
     table = table.with_columns(
-        speaker=each("speaker", lambda name: None if fold(name) in UNKNOWN_SPEAKERS else name),
+        speaker=each("speaker", lambda name: None if name in UNKNOWN_SPEAKERS else name),
         emotion=each("emotion", lambda label: canonical_emotion(word(label))),
         sentiment=each("sentiment", lambda label: canonical_sentiment(word(label))),
         other_sentiment=each(

@@ -4,6 +4,7 @@ import polars as pl
 
 from paralin.config.corpus import LONGEST_CLIP_SECONDS, Corpus
 
+MISSING = "the audio file is missing"
 SHORTEST_SECONDS = 0.1
 # Four steps of 16-bit audio, which is what dither alone reaches.
 SILENT_SWING = 4 / 2**15
@@ -16,7 +17,7 @@ def screen_audio(table: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
     duration = pl.col("duration")
     asked = (pl.col("end") - pl.col("start").fill_null(0)).clip(upper_bound=LONGEST_CLIP_SECONDS)
     faults = {
-        "the audio file is missing": pl.col("audio").is_null(),
+        MISSING: pl.col("audio").is_null(),
         "the segment ends after the audio does (`start` and `end` are in seconds)": (
             asked > duration + OVERHANG_SECONDS
         ),

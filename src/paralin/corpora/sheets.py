@@ -67,28 +67,33 @@ def _swallows_a_row(cells: list[str], further_lines: list[str], separator: str, 
 
 def workbook_rows(path: Path, score: Score) -> Rows:
     """The rows of the one sheet that has the best header."""
-    import fastexcel
-
-    try:
-        book = fastexcel.read_excel(path.read_bytes())
-        sheets = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in book.sheet_names
-        }
-    except OSError as error:
-        raise InputError(f"{path} can't be read: {error.strerror}.") from error
-    except fastexcel.FastExcelError as error:
-        raise InputError(
-            f"{path} is not a readable workbook. Save it again, as .xlsx or CSV UTF-8."
-        ) from error
-    sheets = {name: sheet.fill_null("") for name, sheet in sheets.items() if sheet.height}
+    sheets = _sheets(path)
     if not sheets:
         raise InputError(f"{path} is empty.")
-    scores = {
-        name: [score(row) for row in sheet.head(HEADER_WITHIN).rows()] for name, sheet in sheets.items()
-    }
+    scores = {name: [score(row) for row in rows[:HEADER_WITHIN]] for name, rows in sheets.items()}
     best = max(map(max, scores.values()))
     names = [name for name in sheets if best in scores[name]]
     if best and len(names) > 1:
         raise InputError(f"{path} has such a table on several sheets ({some(names)}). Keep only one of them.")
-    return islice(enumerate(sheets[names[0]].iter_rows(), start=1), scores[names[0]].index(best), None)
+    return islice(enumerate(sheets[names[0]], start=1), scores[names[0]].index(best), None)
+
+
+def _sheets(path: Path) -> dict[str, list[tuple[str, ...]]]:
+    import fastexcel
+
+    sheets = {}
+    try:
+        book = fastexcel.read_excel(path.read_bytes())
+        for name in book.sheet_names:
+            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            batch, errors = sheet.to_arrow_with_errors()
+            columns = [[cell or "" for cell in column.to_pylist()] for column in batch.columns]
+            for row, column in (error.offset_position for error in (errors.errors if errors else ())):
+                columns[column][row] = "#VALUE!"
+            if batch.num_rows:
+                sheets[name] = list(zip(*columns, strict=True))
+    except OSError as error:
+        raise InputError(f"{path} can't be read: {error.strerror}.") from error
+    except fastexcel.FastExcelError as error:
+        raise InputError(f"{path} is not a readable workbook. Save it again, as .xlsx or CSV.") from error
+    return sheets

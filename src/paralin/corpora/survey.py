@@ -7,7 +7,7 @@ import polars as pl
 
 from paralin.corpora.listening import listen
 from paralin.corpora.reading import read_corpus
-from paralin.corpora.screening import screen_audio, screen_duplicates, usable
+from paralin.corpora.screening import MISSING, screen_audio, screen_duplicates, usable
 from paralin.corpora.source import Source
 from paralin.exclusions import check_failures
 
@@ -25,7 +25,7 @@ class Survey:
     @property
     def usable(self) -> pl.DataFrame:
         """The utterance table."""
-        return self.table.filter(usable()).drop("failure", "left_out")
+        return self.table.filter(usable()).drop("failure", "left_out", "opened", strict=False)
 
     @property
     def excluded(self) -> pl.DataFrame:
@@ -49,7 +49,8 @@ def survey(
         table = table.with_columns(clip=pl.lit(None, pl.String), duration=pl.lit(None, pl.Float64))
         return Survey(table, table.clear())
     table = listen(table, folder / MEMORY, threads, source.odd_paths, remember=remember, seconds=seconds)
-    table = screen_audio(table, source.corpus)
+    opened = pl.col("clip").is_not_null() | (pl.col("fault") != MISSING).fill_null(False)
+    table = screen_audio(table.with_columns(opened=opened), source.corpus)
     sound = table.filter(usable())
     if source.corpus.duplicates == "exclude":
         table = screen_duplicates(table)

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from paralin.corpora.numbers import decimal_marks, parse_number
+from paralin.corpora.numbers import NO_NUMBER, decimal_marks, parse_number
 from paralin.corpora.sheets import WORKBOOKS, Rows, delimited_rows, workbook_rows
 from paralin.corpora.text import clean, fold
 from paralin.errors import InputError, some
 
 MOST_ROWS = 5_000_000
 MOST_BYTES = 2**30
+# Excel makes #NAME? of a transcript that starts with a dash.
+SPREADSHEET_ERRORS = {"#NAME?", "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Table:
         cells = {column: self[column] for column in columns}
         marks = decimal_marks((cell for column in cells.values() for cell in column if cell), self.separator)
         return [
-            [self._number(index, column, cell, marks) if cell else None for index, cell in enumerate(values)]
+            [self._number(index, column, cell, marks) for index, cell in enumerate(values)]
             for column, values in cells.items()
         ]
 
@@ -66,9 +68,9 @@ class Table:
                 raise self.fault(index, f"`{column}` is '{self[column][index]}'. Write a whole number.")
         return [None if number is None else int(number) for number in numbers]
 
-    def _number(self, index: int, column: str, cell: str, marks: set[str]) -> float:
+    def _number(self, index: int, column: str, cell: str | None, marks: set[str]) -> float | None:
         try:
-            return parse_number(cell, marks)
+            return None if cell is None or cell in NO_NUMBER else parse_number(cell, marks)
         except ValueError as error:
             raise self.fault(index, f"`{column}` is '{cell}', {error}.") from error
 
@@ -113,7 +115,18 @@ def read_table(
     for column in names:
         if column not in places and (column in required or column in renamed):
             raise InputError(f"{path} has no column `{names[column][0]}`. {columns_found(header)}")
-    return Table(path, header, *_collect(path, rows, header, places), separator)
+    table = Table(path, header, *_collect(path, rows, header, places), separator)
+    _refuse_spreadsheet_errors(table)
+    return table
+
+
+def _refuse_spreadsheet_errors(table: Table) -> None:
+    for column, cells in table.raw.items():
+        if errors := SPREADSHEET_ERRORS.intersection(cells):
+            index = min(map(cells.index, errors))
+            raise table.fault(
+                index, f"`{column}` holds a spreadsheet's error. Put its value back, or empty it."
+            )
 
 
 def columns_found(header: Sequence[str]) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from paralin.corpora.formats import Format
 from paralin.corpora.labels import SPLITS
 from paralin.corpora.locate import locate
+from paralin.corpora.numbers import NO_NUMBER
 from paralin.corpora.source import Source, stem
 from paralin.corpora.tables import Table, columns_found, read_table
 from paralin.corpora.text import fold
@@ -39,7 +40,7 @@ def read(source: Source) -> Iterator[Utterance]:
         source.notes.append("The manifest has no `speaker` column, so every speaker is unknown.")
     audio = _audio(source, table)
     relative = _relative_names(audio, table.path.parent)
-    starts, ends = table.numbers("start", "end")
+    starts, ends = _times(table)
     channels = channels_in(table)
     turns = turns_in(table, starts)
     names = _names(table, relative, starts, ends, channels, turns)
@@ -106,9 +107,20 @@ def _relative_names(audio: list[str | None], folder: Path) -> list[str | None]:
     return [file and file[len(base) : file.rindex("/") + 1] + stem(file) for file in audio]
 
 
+def _times(table: Table) -> list[list[float | None]]:
+    starts, ends = table.numbers("start", "end")
+    if any(start is not None for start in starts):
+        for index, (start, end) in enumerate(zip(starts, ends, strict=True)):
+            if start is None and end is not None:
+                raise table.fault(
+                    index, "`start` is empty, but `end` is not. Write 0 for the top of the file."
+                )
+    return [starts, ends]
+
+
 def channels_in(table: Table) -> list[int | None]:
     """Numbers from 0, or the letters of the two sides."""
-    known: dict[str | None, int | None] = {None: None}
+    known: dict[str | None, int | None] = dict.fromkeys((None, *NO_NUMBER))
     for index, cell in enumerate(table["channel"]):
         if cell not in known:
             number = re.fullmatch(r"(\d{1,4})(?:[.,]0+)?", cell or "")

@@ -1,0 +1,99 @@
+"""The disk space that a run needs, against what is free."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from paralin.cache import cache_folder
+from paralin.check.findings import Findings
+from paralin.check.models import Model
+from paralin.config.study import Study
+from paralin.corpora.formats import format_named
+from paralin.corpora.source import download_folder
+from paralin.encoders.plan import encoder_key, tuned_key, wanted
+
+MFA_BYTES = 2e9
+BYTES_A_VALUE = 2
+# A checkpoint holds the weights, Adam's two moments, and the best weights so far.
+WEIGHTS_A_CHECKPOINT = 4
+# An open corpus is 16-bit audio at 16 kHz or more.
+SECONDS_A_MEGABYTE = 1e6 / 32_000
+LARGE_FOLDERS = ("features", "units", "finetuned", "dialogue", "checkpoints")
+
+
+def check_disk(
+    study: Study,
+    tables: Mapping[str, pl.DataFrame],
+    models: Mapping[str, Model],
+    installs_mfa: bool,
+    findings: Findings,
+) -> None:
+    """Places that share a drive share its free space."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    downloads = {name: size for name in study.used_corpora if (size := _megabytes_to_download(study, name))}
+    seconds = {name: size * SECONDS_A_MEGABYTE for name, size in downloads.items()}
+    seconds |= {name: float(table["duration"].sum()) for name, table in tables.items()}
+    clips = {name: table.height for name, table in tables.items()}
+    results = _feature_bytes(study, seconds, clips, models) + _training_bytes(study, models)
+    needs = [
+        (study.results, max(results - _stored_bytes(study.results), 0)),
+        (cache_folder(), MFA_BYTES * installs_mfa + 1e6 * sum(downloads.values())),
+        (Path(HF_HUB_CACHE), sum(model.size for model in models.values() if not model.present)),
+    ]
+    drives: dict[int, float] = defaultdict(float)
+    for place, size in needs:
+        if size or place == study.results:
+            existing = next(folder for folder in (place, *place.parents) if folder.exists())
+            drive, free = existing.stat().st_dev, shutil.disk_usage(existing).free
+            drives[drive] += size
+            findings.say(f"{place}: about {_amount(size)} more is needed, and {_amount(free)} is free.")
+            if drives[drive] > free:
+                findings.problems.append(
+                    f"The drive of {place} has {_amount(free)} free, and the run needs about "
+                    f"{_amount(drives[drive])}. Free some, or move `results`, PARALIN_CACHE or HF_HOME."
+                )
+
+
+def _megabytes_to_download(study: Study, name: str) -> int:
+    corpus = study.corpora[name]
+    download = format_named(corpus.format).download
+    return download.megabytes if download and corpus.url and not download_folder(corpus).exists() else 0
+
+
+def _feature_bytes(
+    study: Study, seconds: Mapping[str, float], clips: Mapping[str, int], models: Mapping[str, Model]
+) -> float:
+    """The shards, and for each layer the sample that trains its codebooks."""
+    shards: dict[tuple[object, ...], float] = {}
+    for encoder, corpus, kind in wanted(study):
+        model = models[encoder.model]
+        rows = seconds.get(corpus, 0) / model.hop if kind == "frames" else 2 * clips.get(corpus, 0)
+        if kind == "frames" and study.vowels:
+            rows += min(rows, study.vowels.sample.frames / len(study.vowel_corpora))
+        shards[encoder_key(encoder), encoder.layer, corpus, kind] = rows * model.dimensions * BYTES_A_VALUE
+    return sum(shards.values())
+
+
+def _training_bytes(study: Study, models: Mapping[str, Model]) -> float:
+    """Every saved model, and the checkpoint of the one in training."""
+    tuned = {tuned_key(encoder): encoder.model for encoder, _, _ in wanted(study) if encoder.finetune}
+    sizes = [models[name].size for name in tuned.values()]
+    if dialogue := study.dialogue:
+        for recipe in dialogue.recipes.values():
+            if recipe.model != "chance":
+                model = models[dialogue.encoder.model if recipe.hears_audio else dialogue.language_model]
+                sizes += [model.size] * len(recipe.parts) * len(dialogue.seeds or [study.seed])
+    return sum(sizes) + WEIGHTS_A_CHECKPOINT * max(sizes, default=0)
+
+
+def _stored_bytes(results: Path) -> int:
+    files = (file for folder in LARGE_FOLDERS for file in (results / folder).rglob("*"))
+    return sum(file.stat().st_size for file in files if file.is_file())
+
+
+def _amount(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"

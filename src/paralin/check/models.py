@@ -1,0 +1,67 @@
+"""Which models and tools are there. Only folders and local caches are looked at."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from paralin.alignment.environment import Installation
+from paralin.alignment.plan import method_of, models_of, obstacles
+from paralin.check.findings import Findings
+from paralin.config.study import Study
+from paralin.encoders.architecture import read_architecture
+from paralin.encoders.plan import wanted
+from paralin.hub import cached_folder as cached_folder
+from paralin.hub import fetch, folder_stamp
+from paralin.workflow.launch import workflow_folder
+
+
+@dataclass
+class Model:
+    """What is known of a model's size. One that is yet to be downloaded is taken to be as large as the papers'."""
+
+    present: bool = False
+    size: float = 1.4e9
+    dimensions: int = 1024
+    hop: float = 0.02
+
+
+def check_models(study: Study, findings: Findings) -> dict[str, Model]:
+    """Each model that the study loads, by its name."""
+    encoders = [encoder for encoder, _, _ in wanted(study)]
+    names = [encoder.model for encoder in encoders] + (
+        [study.dialogue.language_model] if study.dialogue else []
+    )
+    models = {name: Model() for name in names}
+    for name, model in models.items():
+        with findings.attempt(f"model {name}"):
+            folder = fetch(name) if Path(name).is_absolute() else cached_folder(name, None)
+            if folder is None:
+                findings.say(f"{name} is missing here. The run downloads it from the Hugging Face hub.")
+                continue
+            findings.say(f"{name} is here.")
+            model.present, model.size = True, sum(file[1] for file in folder_stamp(str(folder)))
+            for layer in {encoder.layer for encoder in encoders if encoder.model == name}:
+                architecture = read_architecture(folder, name)
+                architecture.depth(layer)
+                model.dimensions, model.hop = architecture.dimensions, architecture.hop
+    return models
+
+
+def check_aligner(study: Study, findings: Findings) -> bool:
+    """Whether the run has to install MFA."""
+    problems = obstacles(study)
+    findings.problems += problems
+    methods = {name: method_of(study.corpora[name]) for name in study.vowel_corpora}
+    for name, method in methods.items():
+        models = models_of(study.corpora[name]) if method == "pretrained" and not problems else {}
+        findings.say(
+            f"Alignment of {name}: {method}" + "".join(f", {kind} {at}" for kind, at in models.items()) + "."
+        )
+    if set(methods.values()) <= {"textgrid"}:
+        return False
+    mfa = Installation(workflow_folder() / "envs" / "mfa.yaml", study.mfa)
+    installs = not mfa.is_ready and study.mfa is None
+    if installs or mfa.is_ready:
+        findings.say(
+            "MFA is missing here. The run installs it from conda-forge." if installs else "MFA is here."
+        )
+    return installs

@@ -1,0 +1,43 @@
+"""Check a whole study."""
+
+from paralin.check.corpora import check_corpus
+from paralin.check.disk import check_disk
+from paralin.check.findings import Findings
+from paralin.check.models import check_aligner, check_models
+from paralin.check.suitability import check_alignable, check_dialogues, check_emotions
+from paralin.config.study import Study
+
+LISTENING_SECONDS = 6.0
+
+
+def check_study(study: Study, thorough: bool = False) -> tuple[str, bool]:
+    """The text to show, and whether the study can run.
+
+    Every audio file is looked for. Unless `thorough`, they are opened only for a few seconds, in random order.
+    """
+    findings = Findings()
+    if study.bundle is not None:
+        if not study.bundle.exists():
+            findings.problems.append(f"`bundle` is {study.bundle}, which does not exist.")
+        return str(findings), not findings.problems
+    tables = {}
+    for name in study.used_corpora:
+        seconds = None if thorough else LISTENING_SECONDS / len(study.used_corpora)
+        table = check_corpus(study, name, seconds, findings)
+        if table is None:
+            continue
+        tables[name] = table
+        if study.vowels and name in study.vowel_corpora:
+            with findings.attempt(f"corpora.{name}"):
+                check_emotions(table, study.vowels.emotions, findings)
+            with findings.attempt(f"corpora.{name}"):
+                check_alignable(table, study.corpora[name], findings)
+        if study.dialogue and name == study.dialogue.corpus:
+            with findings.attempt(f"corpora.{name}"):
+                check_dialogues(table, study.dialogue, findings)
+    findings.heading("Models and tools")
+    models = check_models(study, findings)
+    installs_mfa = check_aligner(study, findings)
+    findings.heading("Disk")
+    check_disk(study, tables, models, installs_mfa, findings)
+    return str(findings), not findings.problems

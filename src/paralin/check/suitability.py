@@ -1,0 +1,49 @@
+"""Whether a corpus has what its study needs."""
+
+import polars as pl
+
+from paralin.alignment.plan import method_of
+from paralin.alignment.stamps import textgrids_in
+from paralin.check.findings import Findings
+from paralin.config.corpus import Corpus
+from paralin.config.dialogue import DialogueStudy
+from paralin.corpora.source import stem
+from paralin.errors import InputError, some
+from paralin.exclusions import check_failures
+
+
+def check_emotions(table: pl.DataFrame, emotions: list[str], findings: Findings) -> None:
+    """Some utterances must have an emotion that the study chose."""
+    others = table["emotion"].filter(~table["emotion"].is_in(emotions).fill_null(False))
+    if len(others) == table.height:
+        raise InputError(
+            f"no utterance has one of the emotions {some(emotions)}. Translate its labels with `labels`."
+        )
+    if len(others):
+        findings.say(f"Utterances with none of the study's emotions, which are not counted: {len(others):,}.")
+    if absent := [emotion for emotion in emotions if emotion not in table["emotion"]]:
+        findings.say(f"No utterance has the emotion {some(absent)}.")
+
+
+def check_alignable(table: pl.DataFrame, corpus: Corpus, findings: Findings) -> None:
+    """Each utterance needs a transcript, or a TextGrid of its name."""
+    if method_of(corpus) != "textgrid":
+        failed = table.filter(pl.col("text").is_null()).with_columns(reason=pl.lit("it has no transcript"))
+    elif corpus.alignment.path and corpus.alignment.path.is_dir():
+        grids = {stem(path).lower() for path in textgrids_in(corpus.alignment.path)}
+        found = [name.rpartition("/")[2].lower() in grids for name in table["relative"]]
+        failed = table.filter(~pl.Series(found)).with_columns(reason=pl.lit("it has no TextGrid"))
+        findings.say(f"{sum(found):,} utterances have a TextGrid in {corpus.alignment.path}.")
+    else:
+        return
+    check_failures(failed, table.height, corpus.max_failed, "its alignment")
+
+
+def check_dialogues(table: pl.DataFrame, study: DialogueStudy, findings: Findings) -> None:
+    """The turns must make examples for training, choosing and testing."""
+    from paralin.dialogue.turns import select_turns
+
+    turns, left_out, _ = select_turns(table, study.splits, study.responder)
+    examples = turns.filter("answered")["split"].to_list()
+    counts = ", ".join(f"{examples.count(split):,} {split}" for split in ("train", "dev", "test"))
+    findings.say(f"Dialogue examples: {counts}. Turns left out: {left_out.height:,}.")
