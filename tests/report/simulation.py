@@ -54,7 +54,7 @@ def dialogue_settings(corpus, variants, seeds=(0, 1)):
 
 
 def simulate(folder: Path, given) -> Path:
-    """Write a run's results, summaries and bundle. Polish has no schwa, and each later corpus differs more."""
+    """Write a run's results, summaries and bundle. Polish has no schwa."""
     study = parse_study(given, folder / "study.yaml")
     outline = outline_of(study)
     stages = [_corpus(folder, name, study) for name in outline.corpora]
@@ -129,7 +129,7 @@ def _phones(folder, name, language):
     counts = {"corpus": pl.lit(name), "tokens": utterances.height, "seconds": seconds * utterances.height}
     write_csv(one.select("phone", "ipa", "vowel", **counts), folder / name / "phone_map.csv")
     facts = {"method": "train", "models": {"model": f"/{SECRET}/acoustic.zip"}, "mfa_version": "3.3.9"}
-    quality = {"speech_share": 0.96, "median_vowel_seconds": seconds}
+    quality = {"speech_share": 0.96, "median_vowel_seconds": seconds, "long_vowel_share": 0.0}
     _json(folder / name / "alignment.json", aligned=utterances.height, failed=0, quality=quality, **facts)
 
 
@@ -249,8 +249,10 @@ def _dialogue_study(folder, study):
         for seed in dialogue.seeds
         if recipe.model != "chance"
     ]
-    names = "scores.csv dev_scores.csv summary.csv variants.csv scoring.json confusion.parquet bleu.parquet curves.csv"
-    files = {Path(name).stem: home / name for name in names.split()}
+    names = [f"{stem}.csv" for stem in ("scores", "dev_scores", "summary", "variants", "curves")]
+    files = {
+        Path(name).stem: home / name for name in (*names, "scoring.json", "confusion.parquet", "bleu.parquet")
+    }
     score_runs(
         turns=home / "turns.parquet",
         recipes=dialogue.recipes,

@@ -8,6 +8,7 @@ from paralin.report.typesetting import Column, Table
 
 CORPUS = Column("corpus", "Corpus")
 EXAMPLES = 3
+NO_VOWEL = "(none)"
 
 
 def _text(*keys: str) -> list[Column]:
@@ -63,28 +64,16 @@ def exclusions(summary: Summary, listed: pl.DataFrame | None) -> Table:
 
 def alignment(summary: Summary) -> list[Table]:
     tables = summary.parts["vowels"]
-    counts = [
-        Column("aligned", "Aligned", ",d"),
-        Column("failed", "Failed", ",d"),
-        Column("unknown_word_rate", "Unknown words", ".1%"),
+    counts = [Column("aligned", "Aligned", ",d"), Column("failed", "Failed", ",d")]
+    quality = [
+        Column("unknown_word_rate", "unknown", ".1%", "Words"),
+        Column("guessed_word_rate", "guessed by G2P", ".1%", "Words"),
+        Column("speech_share", "phones", ".0%", "Audio in"),
+        Column("vowel_share", "the six vowels", ".0%", "Audio in"),
+        Column("median_vowel_seconds", "median (s)", ".3f", "Vowels"),
+        Column("short_vowel_share", "30 ms or less", ".1%", "Vowels"),
+        Column("long_vowel_share", "over 0.5 s", ".1%", "Vowels"),
     ]
-    corpora = tables["alignment"]["corpus"]
-    quality = (
-        tables["alignment_quality"]
-        .group_by(pl.col("measure").str.replace_all("_", " "), maintain_order=True)
-        .agg(pl.col("value").filter(corpus=corpus).first().alias(f"in {corpus}") for corpus in corpora)
-    )
-    phones = (
-        tables["phone_map"]
-        .sort("seconds", descending=True, maintain_order=True)
-        .group_by("corpus", pl.col("vowel").fill_null("(none)"))
-        .agg(pl.col("ipa").drop_nulls().str.join(" "), pl.sum("tokens", "seconds"))
-        .sort(
-            pl.col("corpus").cast(pl.Enum(list(summary.outline.corpora))),
-            pl.col("vowel") == "(none)",
-            "vowel",
-        )
-    )
     return [
         Table(
             "How each corpus was aligned.",
@@ -93,21 +82,33 @@ def alignment(summary: Summary) -> list[Table]:
         ),
         Table(
             "Signs of the alignment's quality. None of them compares it with boundaries that a person set.",
-            quality,
-            [Column("measure", "Measure"), *(Column(f"in {corpus}", corpus, ".3f") for corpus in corpora)],
+            tables["alignment"],
+            [CORPUS, *quality],
+            notes=["Many very short or very long vowels mean that the aligner often lost its place."],
         ),
-        Table(
-            "The phones that went into each vowel, and those that went into none.",
-            phones,
-            [
-                Column("vowel", "Vowel"),
-                Column("ipa", "Phones, in IPA"),
-                Column("tokens", "Tokens", ",d"),
-                Column("seconds", "Seconds", ",.0f"),
-            ],
-            panel=pl.col("corpus"),
-        ),
+        _phone_map(summary),
     ]
+
+
+def _phone_map(summary: Summary) -> Table:
+    phones = (
+        summary.parts["vowels"]["phone_map"]
+        .sort("seconds", descending=True, maintain_order=True)
+        .group_by("corpus", pl.col("vowel").fill_null(NO_VOWEL))
+        .agg(pl.col("ipa").drop_nulls().str.join(" "), pl.sum("tokens", "seconds"))
+        .sort(
+            pl.col("corpus").cast(pl.Enum(list(summary.outline.corpora))),
+            pl.col("vowel") == NO_VOWEL,
+            "vowel",
+        )
+    )
+    amounts = [Column("tokens", "Tokens", ",d"), Column("seconds", "Seconds", ",.0f")]
+    return Table(
+        "The phones that went into each vowel, and those that went into none.",
+        phones,
+        [Column("vowel", "Vowel"), Column("ipa", "Phones, in IPA"), *amounts],
+        panel=pl.col("corpus"),
+    )
 
 
 def provenance(summary: Summary) -> list[Table]:

@@ -63,7 +63,7 @@ def _corpora(outline: Outline, records: list[Path], exclusions: pl.DataFrame) ->
 
 
 def _costs(logs: Path) -> pl.DataFrame:
-    """Each stage's finished jobs, in the order in which the stages ended their first. The report's own are left out."""
+    """Each stage's finished jobs, but for the report's own. The stages are in the order of time."""
     paths = [path for path in logs.glob("**/*.json") if path.relative_to(logs).parts[0] != OWN_LOGS]
     costs = pl.DataFrame(
         [cost for path in sorted(paths, key=lambda path: path.stat().st_mtime) for cost in _cost(path)], COST

@@ -135,8 +135,10 @@ def save(figure: Figure, notice: str, pdf: Path, png: Path) -> None:
     """Write both files, with no date in them. A `notice` is printed under the figure."""
     if notice:
         figure.text(1, 0, notice, ha="right", va="top", fontsize=7, color="#a33a00", style="italic")
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")
+    # Laid out once here, or each file would do it again.
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
     box = figure.get_tightbbox().padded(0.04)
     figure.savefig(png, bbox_inches=box)
     figure.savefig(pdf, bbox_inches=box, metadata={"CreationDate": None})

@@ -1,4 +1,4 @@
-"""Each exhibit's caption as a file. `snakemake --report` shows these, and they tell which files are paralin's."""
+"""Captions as files. `snakemake --report` shows them, and they tell which exhibits paralin wrote."""
 
 import re
 from pathlib import Path

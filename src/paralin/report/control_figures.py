@@ -69,7 +69,7 @@ def floor(results: VowelResults, exhibit: Exhibit) -> Figure:
                 )
         if own.is_empty():
             canvas.say_empty(ax, "too little data")
-        ax.set(title=results.pair_label(pair), xlim=(0, top), ylim=(0, top))
+        ax.set(title=results.pair_title(pair), xlim=(0, top), ylim=(0, top))
     figure.supxlabel(f"Eq. 1 within the corpora (the floor), k = {results.findings_k:,}")
     figure.supylabel("Eq. 1 between the corpora")
     canvas.add_legend(figure, len(VOWELS))
@@ -86,7 +86,7 @@ def comparisons(results: VowelResults, exhibit: Exhibit) -> Figure:
         for index in range(len(analyses)):
             _profile(ax, results, pair, index)
         ax.set_yticks(range(len(VOWELS)), VOWELS, fontsize=8)
-        ax.set(title=results.pair_label(pair), ylim=(len(VOWELS) - 0.5, -0.5))
+        ax.set(title=results.pair_title(pair), ylim=(len(VOWELS) - 0.5, -0.5))
         canvas.as_forest(ax, 0)
     figure.supxlabel(f"Held-out distance at matched sizes, all emotions, k = {results.findings_k:,}")
     canvas.add_legend(figure, 2)

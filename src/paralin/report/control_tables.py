@@ -87,7 +87,11 @@ def support(results: VowelResults, exhibit: Exhibit) -> Table:
         ],
         notes=[
             "By chance, the same vowel in the other corpus is nearer than a different one in 50% of cases.",
-            *(f"k = {k:,}. {reason}" for k, reason in data.drop_nulls("reason").select("k", "reason").rows()),
+            *(
+                f"k = {k:,}. {reason}"
+                for k, reason in data.select("k", "reason").drop_nulls().rows()
+                if results.k_verdict(k)
+            ),
         ],
     )
 
@@ -147,7 +151,8 @@ def comparisons(results: VowelResults, exhibit: Exhibit) -> Table:
         )
     )
     return Table(
-        f"Each analysis at k = {k:,}: the held-out distance over all vowels and emotions with its 95% interval, "
+        f"Each analysis at k = {k:,}: the held-out distance over all vowels and emotions "
+        "with its 95% interval, "
         "the share of single cells that differ, and the vowels of rank 1.",
         data,
         [
@@ -166,7 +171,8 @@ def comparisons(results: VowelResults, exhibit: Exhibit) -> Table:
 
 def phone_information(results: VowelResults, exhibit: Exhibit) -> Table:
     return Table(
-        "How much a frame's unit says about its phone: phone purity, and phone-normalised mutual information.",
+        "How much a frame's unit says about its phone: phone purity, "
+        "and phone-normalised mutual information.",
         results.tables["phone_information"],
         [
             Column("corpus", "Corpus"),

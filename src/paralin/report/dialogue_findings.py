@@ -13,6 +13,7 @@ TASKS = {
     "bleu": "the response's text",
 }
 FEW_DIALOGUES = 20
+ABOVE = "is clearly above"
 
 
 def dialogue_findings(results: DialogueResults) -> list[Finding]:
@@ -30,25 +31,42 @@ def against_baselines(results: DialogueResults) -> Iterator[Finding]:
         )
         if corrected := results.score(best.variant, f"{metric}_corrected"):
             relation = _relation(results, corrected, trivial)
-            evidence += f" With decisions corrected for the class priors it is {_words(corrected)}, which {relation} the baseline."
+            evidence += f" With decisions corrected for the class priors it is {_words(corrected)}, "
+            evidence += f"which {relation} the baseline."
         chosen = ", the best variant on dev," if len(results.trained) > 1 else ""
         yield Finding(
-            f"For {task}, {best.variant}{chosen} {_relation(results, best, trivial)} the best trivial baseline.",
+            f"For {task}, {best.variant}{chosen} {_relation(results, best, trivial)} the "
+            "best trivial baseline.",
             evidence,
         )
 
 
 def speech(results: DialogueResults) -> Iterator[Finding]:
-    """Each variant that listens, against the one that differs only in that it does not."""
-    deaf = {_inputs(variant): variant for variant in results.trained if not _listens(variant)}
-    for variant in filter(_listens, results.trained):
-        twin = deaf.get(_inputs(variant))
-        heard = results.score(variant["variant"], "current_ua")
-        if twin and heard and (read := results.score(twin["variant"], "current_ua")):
-            yield Finding(
-                f"For the current sentiment, {heard.variant} {_relation(results, heard, read)} {read.variant}, the same model without speech.",
-                f"UA is {_words(heard)} against {_words(read)}.",
-            )
+    """Each variant that listens, against the one with the same inputs but for speech."""
+    scored = [
+        (variant, score)
+        for variant in results.trained
+        if (score := results.score(variant["variant"], "current_ua"))
+    ]
+    deaf = {_inputs(variant): score for variant, score in scored if not _listens(variant)}
+    twins = [
+        (score, deaf[_inputs(variant)])
+        for variant, score in scored
+        if _listens(variant) and _inputs(variant) in deaf
+    ]
+    if not twins:
+        return
+    relations = [_relation(results, heard, read) for heard, read in twins]
+    count = f" in {relations.count(ABOVE)} of {len(twins)} pairs of variants" if len(twins) > 1 else ""
+    yield Finding(
+        f"Speech clearly helps with the current sentiment{count}."
+        if ABOVE in relations
+        else "Speech is not shown to help with the current sentiment.",
+        " ".join(
+            f"{heard.variant} (UA {heard.mean:.1f}) {relation} {read.variant} ({read.mean:.1f})."
+            for (heard, read), relation in zip(twins, relations, strict=True)
+        ),
+    )
 
 
 def caveats(results: DialogueResults) -> Iterator[Finding]:
@@ -74,7 +92,7 @@ def caveats(results: DialogueResults) -> Iterator[Finding]:
 def _relation(results: DialogueResults, score: Score, other: Score) -> str:
     if results.test_size[1] >= FEW_DIALOGUES:
         if score.is_clearly_above(other):
-            return "is clearly above"
+            return ABOVE
         if other.is_clearly_above(score):
             return "is clearly below"
     return "is not shown to differ from"

@@ -31,7 +31,10 @@ SHORT = {
     "response_text": "text",
 }
 SCORE_COLUMNS = [
-    *(Column(metric, heading, ".1f", "This study") for metric, heading in HEADINGS.items()),
+    *(
+        Column(metric, heading.removesuffix(" UA"), ".1f", "This study")
+        for metric, heading in HEADINGS.items()
+    ),
     Column("current_ua_corrected", "Current", ".1f", "Prior-corrected UA"),
     Column("response_ua_corrected", "Response", ".1f", "Prior-corrected UA"),
     *(
@@ -96,8 +99,10 @@ def task_order(results: DialogueResults, exhibit: Exhibit) -> Table:
         if number not in results.variants["table3_row"].to_list()
     ]
     legend = (
-        "The tasks are the current sentiment, the response's sentiment and the response's text. The published "
-        f"figures are taken to be for the inputs of row {TABLE_3_INPUTS}, and their second order to be the reverse of the first."
+        "The tasks are the current sentiment, the response's sentiment and the response's text. "
+        "The published "
+        f"figures are taken to be for the inputs of row {TABLE_3_INPUTS}, "
+        "and their second order to be the reverse of the first."
     )
     columns = [Column("variant", "Variant"), Column("order", "Order of tasks")]
     return _score_table(results, "The order of the serialized tasks", rows, columns, legend)
@@ -168,7 +173,8 @@ def _score_table(
         panel=pl.col("model").replace(METHODS),
         notes=[
             legend,
-            "Published figures are quoted from Lin et al. (2024), for DialoGPT-medium on their own split of Switchboard"
+            "Published figures are quoted from Lin et al. (2024), "
+            "for DialoGPT-medium on their own split of Switchboard"
             + (f"; this study used {models}." if models else "."),
             *dict.fromkeys([*results.notes("scores"), BLEU_NOTE]),
         ],

@@ -1,8 +1,10 @@
 """Heat maps of the held-out distance."""
 
+import re
 from typing import Any
 
 import numpy as np
+import polars as pl
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -14,97 +16,106 @@ from paralin.frames import VOWELS
 from paralin.report import canvas
 from paralin.report.catalogue import Exhibit
 from paralin.report.typesetting import number
-from paralin.report.vowel_results import VowelResults
+from paralin.report.vowel_results import Pair, VowelResults
+from paralin.vowels.tables import ABSENT, ALL, TOO_LITTLE_DATA
 
+Places = dict[str, float]
 SHADES = ListedColormap(colormaps["YlGnBu"](np.linspace(0.12, 0.95, 256)))
 NO_DIFFERENCE: dict[str, Any] = {"facecolor": "#eceef1", "edgecolor": "none"}
-TOO_LITTLE: dict[str, Any] = {"facecolor": "white", "edgecolor": "#b9bec7", "hatch": "/////", "linewidth": 0}
+TOO_LITTLE: dict[str, Any] = {"facecolor": "white", "edgecolor": "#c3c8d0", "hatch": "/////", "linewidth": 0}
 GAP = 0.16
 """Sets the pooled row and column apart, in cells."""
-CELL_INCHES = 0.445
+CELLS_ACROSS_A_PAGE = 15
 
 
 def held_out(results: VowelResults, exhibit: Exhibit) -> Figure:
-    pairs = results.pairs_of(exhibit)
-    cells = results.rows("distances", k=exhibit.k)
-    scale = _scale(cells["held_out"].to_list())
-    beside = max(1, 15 // len(results.emotions))
-    figure, axes = canvas.panels(len(pairs), beside, 2.75, extra=0.75, sharey=True)
-    figure.set_figwidth(max(figure.get_figwidth(), CELL_INCHES * len(results.emotions) + 0.5))
-    columns, rows = _places(results.emotions), _places(results.vowels)
+    pairs, k, across = results.pairs_of(exhibit), exhibit.k or results.findings_k, len(results.emotions)
+    cells = results.rows("distances", k=k)
+    scale = _scale(cells["held_out"])
+    figure, axes = canvas.panels(
+        len(pairs), max(1, CELLS_ACROSS_A_PAGE // across), 2.9, extra=0.95, sharey=True
+    )
+    figure.set_figwidth(max(figure.get_figwidth(), canvas.PAGE_WIDTH * across / CELLS_ACROSS_A_PAGE))
     for ax, pair in zip(axes, pairs, strict=True):
-        _frame(ax, columns, rows, results.pair_label(pair))
-        for cell in results.rows("distances", pair, k=exhibit.k).iter_rows(named=True):
-            _distance(ax, columns[cell["emotion"]], rows[cell["vowel"]], cell, scale)
-    _key(figure, scale, set(cells["status"]))
-    title = f"Held-out distance between corpora, for each vowel and emotion ({results.encoder_label()}, k = {exhibit.k:,})"
-    figure.suptitle(
-        "\n".join(filter(None, [title, results.k_verdict(exhibit.k or 0)])), fontsize=8, wrap=True
+        _title(ax, results, pair)
+        _distances(
+            ax,
+            results.rows("distances", pair, k=k),
+            _places(results.emotions),
+            _places(results.vowels),
+            scale,
+        )
+    _key(
+        figure,
+        scale,
+        TOO_LITTLE_DATA in cells["status"],
+        f"{results.encoder_label()}, {k:,} units. {results.k_verdict(k)}",
     )
     return figure
 
 
 def same_vowel(results: VowelResults, exhibit: Exhibit) -> Figure:
-    pairs = results.pairs_of(exhibit)
-    k = results.findings_k
-    scale = _scale(results.rows("vowel_pairs", k=k)["held_out"].to_list())
+    pairs, k = results.pairs_of(exhibit), results.findings_k
+    scale = _scale(results.rows("vowel_pairs", k=k)["held_out"])
     figure, axes = canvas.panels(len(pairs), 3, 2.2, extra=0.1)
-    places = {vowel: float(place) for place, vowel in enumerate(VOWELS)}
+    places = _places(list(VOWELS))
     for ax, pair in zip(axes, pairs, strict=True):
-        _frame(ax, places, places, "")
-        ax.set_ylabel(results.label(pair[0]))
-        ax.set_xlabel(results.label(pair[1]))
+        _frame(ax, places, places)
+        ax.set(ylabel=results.label(pair[0]), xlabel=results.label(pair[1]))
         ax.xaxis.set_label_position("top")
         cells = results.rows("vowel_pairs", pair, k=k).drop_nulls("held_out")
         for a, b, value in cells.select("vowel_a", "vowel_b", "held_out").rows():
-            if a in places and b in places:
-                _box(
-                    ax,
-                    places[b],
-                    places[a],
-                    facecolor=scale.to_rgba(value),
-                    edgecolor=canvas.INK if a == b else "none",
-                )
-                _write(
-                    ax,
-                    places[b],
-                    places[a],
-                    number(value, ".2f"),
-                    color=_ink(value, scale),
-                    size=6.5,
-                    weight="bold" if a == b else "normal",
-                )
+            x, y = results.vowels.index(b), results.vowels.index(a)
+            _box(ax, x, y, facecolor=scale.to_rgba(value), edgecolor=canvas.INK if a == b else "none")
+            _write(ax, x, y, number(value, ".2f"), color=_ink(value, scale), size=6.2)
         if cells.is_empty():
             canvas.say_empty(ax, "too little data")
-    figure.colorbar(
-        scale, ax=axes, shrink=0.7, aspect=25, pad=0.02, label="Held-out distance"
-    ).outline.set_visible(False)
+    figure.colorbar(scale, ax=axes, shrink=0.7, aspect=25, pad=0.02, label="Held-out distance")
     return figure
 
 
-def _scale(values: list[float | None]) -> ScalarMappable:
-    return ScalarMappable(Normalize(0, max([0.01, *filter(None, values)]), clip=True), SHADES)
+def _scale(values: pl.Series) -> ScalarMappable:
+    return ScalarMappable(Normalize(0, max([0.01, *values.drop_nulls()]), clip=True), SHADES)
 
 
 def _ink(value: float, scale: ScalarMappable) -> str:
-    return "white" if scale.norm(value) > 0.52 else canvas.INK
+    return "white" if scale.norm(value) > 0.54 else canvas.INK
 
 
-def _places(labels: list[str]) -> dict[str, float]:
-    return {label: place + GAP * (place == len(labels) - 1) for place, label in enumerate(labels)}
+def _places(labels: list[str]) -> Places:
+    return {label: place + GAP * (label == ALL) for place, label in enumerate(labels)}
 
 
-def _frame(ax: Axes, columns: dict[str, float], rows: dict[str, float], title: str) -> None:
-    ax.set_xlim(-0.5, max(columns.values()) + 0.5)
-    ax.set_ylim(max(rows.values()) + 0.5, -0.5)
+def _title(ax: Axes, results: VowelResults, pair: Pair) -> None:
+    """The languages in bold, over the corpora that stand for them."""
+    languages, corpora = " vs ".join(results.language(name) or name for name in pair), " vs ".join(pair)
+    if languages.lower() != corpora.lower():
+        ax.set_xlabel(corpora, color=canvas.GREY, size=min(7, 260 / len(corpora)), labelpad=6)
+        ax.xaxis.set_label_position("top")
+    above = ax.xaxis.label if ax.get_xlabel() else ax.xaxis
+    size = min(9, 240 / len(languages))
+    ax.annotate(
+        languages,
+        (0.5, 1),
+        (0, 3),
+        xycoords=("axes fraction", above),
+        textcoords="offset points",
+        ha="center",
+        va="bottom",
+        weight="bold",
+        size=size,
+    )
+
+
+def _frame(ax: Axes, columns: Places, rows: Places) -> None:
+    ax.set(xlim=(-0.5, max(columns.values()) + 0.5), ylim=(max(rows.values()) + 0.5, -0.5))
     ax.xaxis.tick_top()
     longest = max(map(len, columns))
     slanted: dict[str, Any] = {"rotation": 35, "ha": "left", "rotation_mode": "anchor"} if longest > 9 else {}
-    ax.set_xticks(list(columns.values()), list(columns), fontsize=6.3 if longest > 3 else 9, **slanted)
+    ax.set_xticks(list(columns.values()), list(columns), fontsize=6.2 if longest > 1 else 9, **slanted)
     ax.set_yticks(list(rows.values()), list(rows), fontsize=9)
     ax.tick_params(length=0, pad=3)
     ax.spines[:].set_visible(False)
-    ax.set_title(title, weight="bold", fontsize=min(8, 270 / max(len(title), 1)), pad=6)
 
 
 def _box(ax: Axes, x: float, y: float, **style: Any) -> None:
@@ -115,43 +126,50 @@ def _write(ax: Axes, x: float, y: float, text: str, **style: Any) -> None:
     ax.text(x, y, text, ha="center", va="center_baseline", in_layout=False, **style)
 
 
+def _distances(ax: Axes, cells: pl.DataFrame, columns: Places, rows: Places, scale: ScalarMappable) -> None:
+    _frame(ax, columns, rows)
+    for cell in cells.filter(pl.col("status") != ABSENT).iter_rows(named=True):
+        _distance(ax, columns[cell["emotion"]], rows[cell["vowel"]], cell, scale)
+    for vowel, note in cells.filter(status=ABSENT, emotion=ALL).select("vowel", "note").rows():
+        _write(
+            ax, max(columns.values()) / 2, rows[vowel], note or "", color=canvas.GREY, size=6.5, clip_on=True
+        )
+
+
 def _distance(ax: Axes, x: float, y: float, cell: dict[str, Any], scale: ScalarMappable) -> None:
-    value, low, high = cell["held_out"], cell["held_out_low"], cell["held_out_high"]
-    if value is None or low is None or high is None:
-        if cell["status"] != "absent":
-            _box(ax, x, y, **TOO_LITTLE)
+    value, ends = cell["held_out"], (cell["held_out_low"], cell["held_out_high"])
+    if value is None or None in ends:
+        _box(ax, x, y, **TOO_LITTLE)
         return
-    differs = bool(cell["different"])
+    differs = cell["different"]
     _box(ax, x, y, **({"facecolor": scale.to_rgba(value), "edgecolor": "none"} if differs else NO_DIFFERENCE))
     ink = _ink(value, scale) if differs else "#565d68"
-    _write(ax, x, y - 0.16, number(value, ".2f"), color=ink, size=8, weight="bold" if differs else "normal")
-    interval = f"{number(low, '.2f')}, {number(high, '.2f')}"
-    _write(ax, x, y + 0.23, interval, color=ink, size=min(5.2, 53 / len(interval)))
+    _write(ax, x, y - 0.17, number(value, ".2f"), color=ink, size=8, weight="bold" if differs else "normal")
+    interval = ", ".join(re.sub(r"\b0\.", ".", number(end, ".2f")) for end in ends)
+    _write(ax, x, y + 0.23, interval, color=ink, size=min(5.8, 53 / len(interval)))
 
 
-def _key(figure: Figure, scale: ScalarMappable, statuses: set[str]) -> None:
-    """The colour bar and the kinds of cell, in one line under the panels."""
-    height = figure.get_figheight()
-    figure.set_layout_engine("constrained", rect=(0, 0.5 / height, 1, 1 - 0.5 / height), wspace=0.03)
-    bar = figure.colorbar(
-        scale, cax=figure.add_axes((0.06, 0.2 / height, 0.36, 0.09 / height)), orientation="horizontal"
+def _key(figure: Figure, scale: ScalarMappable, has_too_little: bool, source: str) -> None:
+    """The colour bar, the other kinds of cell and where the units come from, under the panels."""
+    inch = 1 / figure.get_figheight()
+    figure.set_layout_engine("constrained", rect=(0, 0.72 * inch, 1, 1 - 0.72 * inch), wspace=0.03)
+    bar = figure.add_axes((0.04, 0.38 * inch, 0.42, 0.09 * inch))
+    figure.colorbar(scale, cax=bar, orientation="horizontal")
+    bar.spines[:].set_visible(False)
+    bar.tick_params(length=2, labelsize=6.5, pad=1.5)
+    bar.set_title(
+        "Held-out distance, coloured where its 95% interval (small print) is above 0",
+        size=7,
+        pad=4,
+        loc="left",
     )
-    bar.outline.set_visible(False)
-    bar.ax.tick_params(length=2, labelsize=6.5, pad=1.5)
-    bar.ax.set_title("Differs: the 95% interval (small print) is above 0", fontsize=6.5, pad=3, loc="left")
     kinds = [Patch(label="No difference shown", **NO_DIFFERENCE)]
-    if "too_little_data" in statuses:
-        kinds.append(Patch(label="Too little data", **TOO_LITTLE))
-    if "absent" in statuses:
-        kinds.append(Patch(label="Blank: no frames", facecolor="white", edgecolor=canvas.PALE, linewidth=0.5))
-    figure.legend(
-        handles=kinds,
-        loc="center right",
-        bbox_to_anchor=(1, 0.25 / height),
-        fontsize=6.5,
-        ncols=3 if figure.get_figwidth() >= canvas.PAGE_WIDTH else 1,
-        handlelength=1.5,
-        handleheight=1.2,
-        columnspacing=1.2,
-        handletextpad=0.5,
-    )
+    kinds += [Patch(label="Too little data", **TOO_LITTLE)] if has_too_little else []
+    sizes: dict[str, Any] = {
+        "handlelength": 1.5,
+        "handleheight": 1.2,
+        "columnspacing": 1,
+        "handletextpad": 0.5,
+    }
+    figure.legend(handles=kinds, loc="center right", bbox_to_anchor=(1, 0.38 * inch), ncols=2, **sizes)
+    figure.text(0.04, 0.06 * inch, source, size=6.5, color=canvas.GREY)

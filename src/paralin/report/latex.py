@@ -5,7 +5,7 @@ import unicodedata
 
 from paralin.report.typesetting import Cell, Grid
 
-LINES_ON_A_PAGE = 48
+LINES_ON_A_PAGE = {"table": 48, "table*": 60}
 CHARACTERS_IN_A_COLUMN = 62
 SYMBOLS = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -38,14 +38,14 @@ def latex_table(grid: Grid, name: str, caption: str, notes: list[str]) -> str:
     """One float, or one for each page of a long table."""
     environment = "table*" if _width(grid) > CHARACTERS_IN_A_COLUMN else "table"
     lines = [r"% Needs \usepackage{booktabs,graphicx}."]
-    pages = _pages(grid)
+    pages = _pages(grid, LINES_ON_A_PAGE[environment])
     for page, body in enumerate(pages):
         lines += [
             rf"\begin{{{environment}}}[tp]",
             r"\providecommand{\textschwa}{\rotatebox[origin=c]{180}{e}}",
             r"\centering",
             rf"\caption{{{escape(caption)}}}\label{{tab:{name}}}" if page == 0 else _continued(name),
-            r"\footnotesize\setlength{\tabcolsep}{4pt}",
+            r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in grid.numeric)}}}",
             r"\toprule",
@@ -61,7 +61,7 @@ def latex_table(grid: Grid, name: str, caption: str, notes: list[str]) -> str:
 
 
 def _continued(name: str) -> str:
-    return rf"\tablename~\ref{{tab:{name}}}, continued.\par\smallskip"
+    return rf"\tablename~\ref{{tab:{name}}}, continued.\par"
 
 
 def _width(grid: Grid) -> int:
@@ -82,7 +82,7 @@ def _head(grid: Grid) -> list[str]:
     return [*upper, " & ".join(map(escape, grid.headings)) + r" \\"]
 
 
-def _pages(grid: Grid) -> list[list[str]]:
+def _pages(grid: Grid, lines: int) -> list[list[str]]:
     """The lines of the body, page by page. A panel is split only if no page holds it."""
     pages: list[list[str]] = [[]]
     for title, rows in grid.panels or [("", [])]:
@@ -90,11 +90,11 @@ def _pages(grid: Grid) -> list[list[str]]:
         if title:
             opening.append(rf"\multicolumn{{{len(grid.headings)}}}{{l}}{{\emph{{{escape(title)}}}}} \\")
         blocks = [_row(row) for row in rows]
-        if pages[-1] and len(pages[-1]) + len(opening) + sum(map(len, blocks)) > LINES_ON_A_PAGE:
+        if pages[-1] and len(pages[-1]) + len(opening) + sum(map(len, blocks)) > lines:
             pages.append([])
         pages[-1] += opening
         for block in blocks:
-            if len(pages[-1]) + len(block) > LINES_ON_A_PAGE:
+            if len(pages[-1]) + len(block) > lines:
                 pages.append(list(opening))
             pages[-1] += block
     return pages

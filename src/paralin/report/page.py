@@ -1,9 +1,11 @@
 """The job that writes report.html: one page that needs no other file and runs no script."""
 
 import base64
+import io
 from pathlib import Path
 
 import jinja2
+from PIL import Image
 
 from paralin.report import appendix
 from paralin.report.captions import figure_caption
@@ -20,6 +22,8 @@ from paralin.report.vowel_findings import vowel_findings
 from paralin.report.vowel_results import VowelResults
 
 HERE = Path(__file__).parent
+SCREEN_SCALE = 0.44
+"""Shows a figure of a page's width about as wide as the text."""
 
 
 def write_page(
@@ -67,5 +71,13 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"lay_out": lay_out, "base64": lambda content: base64.b64encode(content).decode()}
+    environment.filters |= {
+        "lay_out": lay_out,
+        "width": _width,
+        "base64": lambda content: base64.b64encode(content).decode(),
+    }
     return environment.from_string((HERE / "page.html").read_text(encoding="utf-8"))
+
+
+def _width(png: bytes) -> int:
+    return round(Image.open(io.BytesIO(png)).width * SCREEN_SCALE)

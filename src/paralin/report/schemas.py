@@ -102,9 +102,9 @@ SCHEMAS = {
             "corpus",
             text="corpus method models? mfa_version?",
             counts="aligned failed",
-            numbers="unknown_word_rate?",
+            numbers="unknown_word_rate? guessed_word_rate? speech_share? vowel_share? median_vowel_seconds? "
+            "short_vowel_share? long_vowel_share?",
         ),
-        "alignment_quality": Schema("corpus measure", text="corpus measure", numbers="value?"),
         "phone_map": Schema(
             "corpus vowel ipa", text="corpus vowel? ipa?", counts="tokens", numbers="seconds"
         ),
@@ -123,7 +123,8 @@ SCHEMAS = {
         "data": Schema(
             "split",
             text="split",
-            counts="examples dialogues speakers? positive negative neutral shared_speakers? unknown_speaker_turns?",
+            counts="examples dialogues speakers? positive negative neutral shared_speakers? "
+            "unknown_speaker_turns?",
             numbers="same_speaker_share?",
         ),
         "encoder": Schema("model", text="model revision? precision", counts="layer"),

@@ -7,7 +7,7 @@ import yaml
 
 from paralin.config.study import Study
 
-LOCAL = "(local)"
+LOCAL = "(a local path)"
 PRIVATE_KEYS = ("results", "url")
 """A mirror's address can hold a password."""
 
@@ -21,7 +21,7 @@ def public_settings(study: Study) -> str:
 
 def public_name(model: str) -> str:
     """Of a model on this machine, only the last part of its path is told."""
-    return f"{LOCAL} {PurePath(model).name}" if PurePath(model).is_absolute() else model
+    return f".../{PurePath(model).name}" if PurePath(model).is_absolute() else model
 
 
 def _public(value: Any) -> Any:

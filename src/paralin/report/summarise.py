@@ -1,11 +1,12 @@
 """The jobs that gather a study's results into its summary."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from paralin.report.outline import Outline
 from paralin.report.schemas import SCHEMAS
@@ -45,26 +46,18 @@ def summarise_vowels(
         .group_by("corpus", "vowel", "ipa", maintain_order=True)
         .agg(pl.sum("tokens"), pl.sum("seconds").round(2))
     )
-    aligned = dict(zip(outline.vowels.corpora, map(_record, alignments), strict=True))
     records: dict[str, Iterable[Record]] = {
         "analyses": (
-            _encoder(path) | {"analysis": analysis, "seed": seed}
+            _record(path) | {"analysis": analysis, "seed": seed}
             for analysis, seed, path in zip(analyses, seeds, encoders, strict=True)
         ),
         "codebooks": (
             _record(path) | {"analysis": analyses[place // len(ks)]} for place, path in enumerate(codebooks)
         ),
-        "alignment": (
-            record | {"corpus": corpus, "models": _models(record)} for corpus, record in aligned.items()
-        ),
-        "alignment_quality": (
-            {"corpus": corpus, "measure": measure, "value": value}
-            for corpus, record in aligned.items()
-            for measure, value in record["quality"].items()
-        ),
+        "alignment": map(_alignment, outline.vowels.corpora, alignments),
     }
     tables |= {name: rows_of("vowels", name, rows) for name, rows in records.items()}
-    write_summary(Summary(outline, {"vowels": tables}), summary)
+    write_summary(Summary(outline, {"vowels": _without_paths(tables)}), summary)
 
 
 def summarise_dialogue(outline: Outline, results: list[Path], encoders: list[Path], summary: Path) -> None:
@@ -81,9 +74,9 @@ def summarise_dialogue(outline: Outline, results: list[Path], encoders: list[Pat
             "dialogue", "notes", ({"about": about, "note": note} for about in notes for note in notes[about])
         ),
         "runs": rows_of("dialogue", "runs", scoring["runs"]),
-        "encoder": rows_of("dialogue", "encoder", map(_encoder, encoders)),
+        "encoder": rows_of("dialogue", "encoder", map(_record, encoders)),
     }
-    write_summary(Summary(outline, {"dialogue": tables}), summary)
+    write_summary(Summary(outline, {"dialogue": _without_paths(tables)}), summary)
 
 
 def _read(part: str, path: Path) -> pl.DataFrame:
@@ -99,11 +92,15 @@ def _record(path: Path) -> Record:
     return json.loads(path.read_bytes())
 
 
-def _encoder(path: Path) -> Record:
+def _alignment(corpus: str, path: Path) -> Record:
     record = _record(path)
-    return record | {"model": public_name(record["model"])}
+    models = "; ".join(f"{kind}: {public_name(name)}" for kind, name in record["models"].items() if name)
+    return record | record["quality"] | {"corpus": corpus, "models": models or None}
 
 
-def _models(alignment: Mapping[str, Any]) -> str | None:
-    models = alignment.get("models") or {}
-    return "; ".join(f"{kind}: {public_name(name)}" for kind, name in models.items() if name) or None
+def _without_paths(tables: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+    models = cs.by_name("model", "language_model", "tuned_on", require_all=False)
+    return {
+        name: table.with_columns(models.map_elements(public_name, pl.String))
+        for name, table in tables.items()
+    }

@@ -16,7 +16,7 @@ class Column:
     key: str
     heading: str
     style: str | None = None
-    """The format of a number, such as `.2f`; text has none. `KEY_sd`, `KEY_low` and `KEY_high` join the cell."""
+    """A number's format, such as `.2f`. Its cell also shows `KEY_sd`, `KEY_low` and `KEY_high`."""
     over: str = ""
     """A heading that neighbouring columns share."""
 
@@ -82,8 +82,8 @@ def _cell(row: dict[str, Any], column: Column) -> Cell:
     if column.style is None:
         return Cell(("yes" if value else "no") if isinstance(value, bool) else str(value))
     sd, low, high = (row.get(f"{column.key}_{part}") for part in ("sd", "low", "high"))
-    text = number(value, column.style) + ("" if sd is None else f" ± {number(sd, column.style)}")
-    if low is None or high is None:
+    text = number(value, column.style) + (f" ± {number(sd, column.style)}" if sd else "")
+    if low is None or high is None or low == high:
         return Cell(text)
     return Cell(text, f"[{number(low, column.style)}, {number(high, column.style)}]")
 

@@ -1,4 +1,4 @@
-"""Whether a summary's tables agree with their schemas and with its outline. A bundle comes from a stranger."""
+"""Whether a summary's tables agree with their schemas and with its outline."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from paralin.report.schemas import METRICS, SCHEMAS, Schema
 from paralin.vowels.tables import ALL
 
 LARGEST_NUMBER = 10**12
-LONGEST_TEXT = 2_000
+LONGEST_TEXT = 10_000
 MOST_VARIANTS = 200
 MOST_RUNS = 2_000
 

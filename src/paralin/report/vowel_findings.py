@@ -82,7 +82,7 @@ def nearest(results: VowelResults, pair: Pair) -> Finding:
     first, farther = ranked.filter(rank=1), ranked.filter(pl.col("rank") > 1)["vowel"]
     if ranked.height < 2 or first.is_empty():
         return Finding(f"There is too little data to rank the vowels of {names}.")
-    compared = f"Compared over all emotions, at matched sizes: {listing(ranked['vowel'])}."
+    compared = f"Compared at matched sizes, over all emotions: {listing(sorted(ranked['vowel']))}."
     if farther.is_empty():
         return Finding(f"The data can't tell which vowel is nearest between {names}.", compared)
     if results.k_verdict(k):
@@ -110,7 +110,8 @@ def floor(results: VowelResults) -> Iterator[Finding]:
     if cells.height:
         within, between = cells.select(pl.mean("floor", "kl_matched")).row(0)
         yield Finding(
-            f"The paper's distance (Eq. 1) is {within:.2f} even within one corpus, against {between:.2f} between corpora.",
+            f"The paper's distance (Eq. 1) is {within:.2f} even within one corpus, "
+            f"against {between:.2f} between corpora.",
             "These are means over the cells, on subsets of matched size that share no speaker or sentence. "
             "So Eq. 1 alone shows neither a difference nor a nearest vowel.",
         )
@@ -133,7 +134,8 @@ def seeds(results: VowelResults) -> Iterator[Finding]:
         yield Finding(
             f"The order of {listing(unstable)} changes with the seed of k-means, so it is no finding."
             if unstable
-            else f"Another seed of k-means mostly keeps the order of {listing(f'the {ranked}' for ranked in known)}.",
+            else "Another seed of k-means mostly keeps the order of "
+            f"{listing(f'the {ranked}' for ranked in known)}.",
             "Between two seeds, Kendall's τ at matched sizes averages "
             + listing(f"{number(tau, '.2f')} for the {ranked}" for ranked, tau in known.items())
             + ", where 1 is the same order and 0 is chance.",
@@ -165,13 +167,13 @@ def _tau(results: VowelResults, control: str, analysis: str, ranked: str) -> flo
 def confound(results: VowelResults) -> Finding:
     by_language = defaultdict(list)
     for corpus in results.study.corpora:
-        language = results.outline.corpora[corpus].language
-        by_language[re.split("[-_]", language.lower())[0] if language else (corpus,)].append(corpus)
+        by_language[results.language(corpus) or corpus].append(corpus)
     causes = "microphones, rooms, speaking styles and ways of labelling or aligning"
     if shared := [listing(corpora) for corpora in by_language.values() if len(corpora) > 1]:
         return Finding(
             "Language and recording conditions are confounded wherever a language has one corpus.",
-            f"Corpora also differ in {causes}. The distances within a language ({'; '.join(shared)}) show how much that alone can give.",
+            f"Corpora also differ in {causes}. The distances within a language ({'; '.join(shared)}) show "
+            "how much that alone can give.",
             True,
         )
     return Finding(
@@ -193,7 +195,7 @@ def encoder(results: VowelResults) -> Finding:
     if not tuned:
         return Finding(
             f"{name} was not fine-tuned for emotion.",
-            "The paper's was, so its units may carry more of the emotion than these.",
+            "The paper's encoder was. These units may carry less of the emotion than the paper's.",
             True,
         )
     seen = [
@@ -204,12 +206,14 @@ def encoder(results: VowelResults) -> Finding:
     if seen:
         return Finding(
             f"{name} was fine-tuned on {listing(seen)}, which this study also analyses.",
-            "It has heard those speakers and their labels, and not the other corpora's. That alone can set the corpus apart.",
+            "It has heard those speakers and their labels, and not the other corpora's. "
+            "That alone can set the corpus apart.",
             True,
         )
     return Finding(
         f"{name} was fine-tuned for emotion on {corpus or 'an unknown corpus'}.",
-        "No analysed corpus has that name. If one is the same speech under another name, that alone can set it apart.",
+        "No analysed corpus has that name. If one is the same speech under another name, "
+        "that alone can set it apart.",
         True,
     )
 

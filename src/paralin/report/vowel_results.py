@@ -1,8 +1,10 @@
 """The vowel study's summary, as its tables, figures and findings ask for it."""
 
+import re
 from functools import cached_property
 
 import polars as pl
+from babel import Locale
 
 from paralin.config.vowels import MAIN
 from paralin.frames import VOWELS
@@ -11,6 +13,7 @@ from paralin.report.summary import Summary
 from paralin.vowels.tables import ALL
 
 Pair = tuple[str, str]
+LETTERS_ABOVE_A_PANEL = 30
 IS_SINGLE_CELL = (pl.col("vowel") != ALL) & (pl.col("emotion") != ALL)
 
 
@@ -38,7 +41,7 @@ class VowelResults:
 
     @property
     def findings_k(self) -> int:
-        """The k that conclusions are drawn at: the study's choice, or the supported k nearest to the default."""
+        """The k of the conclusions: the study's choice, or the supported k nearest to the default."""
         shown = self.study.shown_k
         if self.study.k_is_chosen:
             return shown
@@ -51,9 +54,19 @@ class VowelResults:
         wanted |= {"corpus_a": pair[0], "corpus_b": pair[1]} if pair else {}
         return table.filter(True, *(pl.col(column) == value for column, value in (wanted | values).items()))
 
+    def language(self, corpus: str) -> str | None:
+        """The language's English name, or its code where it has none."""
+        code = self.outline.corpora[corpus].language
+        return code and Locale("en").languages.get(re.split("[-_]", code.lower())[0], code)
+
     def label(self, corpus: str) -> str:
-        language = self.outline.corpora[corpus].language
-        return f"{corpus} ({language})" if language else corpus
+        language = self.language(corpus)
+        return f"{corpus} ({language})" if language and language.lower() != corpus.lower() else corpus
+
+    def pair_title(self, pair: Pair) -> str:
+        """`pair_label` in lines that fit above a panel."""
+        fits = all(len(self.pair_label(other)) <= LETTERS_ABOVE_A_PANEL for other in self.pairs)
+        return self.pair_label(pair).replace(" vs ", " vs " if fits else " vs\n", 1)
 
     def pair_label(self, pair: Pair) -> str:
         return f"{self.label(pair[0])} vs {self.label(pair[1])}"

@@ -54,13 +54,14 @@ def kl(results: VowelResults, exhibit: Exhibit) -> Table:
     k = results.study.shown_k
     return Table(
         f"Symmetric KL divergence (Eq. 1) between two corpora's distributions over {k:,} units, "
-        f'for each vowel and emotion; "{ALL}" pools the counts.',
+        f"for each vowel and emotion; “{ALL}” pools the counts.",
         *by_emotion(results, k, "kl"),
         panel=results.pair_labels,
         side_by_side=True,
         notes=[
             "This distance is above zero even where nothing differs, and it depends on a cell's number of "
-            "frames: compare cells by the anchors instead. A cell is empty where a corpus has no such frames.",
+            "frames: compare cells by the anchors instead. "
+            "A cell is empty where a corpus has no such frames.",
             results.k_verdict(k),
         ],
     )

@@ -1,0 +1,128 @@
+from dataclasses import replace
+
+import polars as pl
+import pytest
+
+from paralin.report.dialogue_findings import dialogue_findings
+from paralin.report.dialogue_results import DialogueResults
+from paralin.report.summary import read_summary
+from paralin.report.vowel_findings import vowel_findings
+from paralin.report.vowel_results import VowelResults
+
+
+def vowel_claims(summary):
+    return "\n".join(finding.claim for finding in vowel_findings(VowelResults(summary)))
+
+
+def dialogue_claims(summary):
+    return "\n".join(finding.claim for finding in dialogue_findings(DialogueResults(summary)))
+
+
+def setting(**values):
+    return lambda table: table.with_columns(
+        pl.lit(value, table.schema[name]).alias(name) for name, value in values.items()
+    )
+
+
+def supporting(*ks):
+    return lambda table: table.with_columns(supported=pl.col("k").is_in(list(ks)))
+
+
+def ranking(**vowels):
+    """Each vowel's rank and ties."""
+    rows = [{"vowel": vowel, "rank": rank, "tied_with": ties} for vowel, (rank, ties) in vowels.items()]
+    given = pl.DataFrame(rows, schema_overrides={"tied_with": pl.String})
+    return lambda table: table.drop("rank", "tied_with").join(given, on="vowel", how="left").sort("vowel")
+
+
+def test_the_simulated_difference_is_found_with_its_caveats(summary):
+    claims = vowel_claims(summary)
+    assert "The vowels of berlin (German) and london (English) differ" in claims
+    assert "confounded, because each language has one corpus" in claims
+    assert "was not fine-tuned for emotion" in claims
+
+
+def test_an_interval_that_covers_zero_claims_neither_a_difference_nor_sameness(changed):
+    findings = vowel_findings(VowelResults(changed("vowels", distances=setting(different=False))))
+    assert findings[1].claim.startswith("No overall difference is shown")
+    assert "does not show that they are alike" in findings[1].evidence
+
+
+def test_too_little_data_claims_nothing(changed):
+    empty = {"distances": setting(held_out=None, different=None), "anchors": setting(rank=None)}
+    assert vowel_claims(changed("vowels", **empty)).count("too little data") == 6
+
+
+@pytest.mark.parametrize(
+    ("ranks", "claim"),
+    [
+        ({"a": (1, None), "e": (2, "i"), "i": (2, "e")}, "The nearest vowel between berlin and london is a."),
+        ({"a": (1, "e"), "e": (1, "a"), "i": (3, None)}, "between berlin and london: it may be a or e."),
+        ({"a": (1, "i"), "e": (2, None), "i": (3, "a")}, "between berlin and london: it may be a or i."),
+        ({"a": (1, "e"), "e": (1, "a")}, "can't tell which vowel is nearest between berlin and london."),
+    ],
+)
+def test_a_vowel_is_called_nearest_only_if_it_beats_each_other_one(changed, ranks, claim):
+    assert claim in vowel_claims(changed("vowels", anchors=ranking(**ranks), support=supporting(60)))
+
+
+def test_no_anchor_is_named_at_a_k_that_the_controls_do_not_support(changed):
+    claims = vowel_claims(changed("vowels", anchors=ranking(a=(1, None), e=(2, None)), support=supporting()))
+    assert claims.startswith("The controls do not support k = 60")
+    assert "nearest vowel" not in claims
+
+
+def test_findings_move_to_a_supported_k_unless_the_study_chose_its_own(changed):
+    summary = changed("vowels", support=supporting(30))
+    assert VowelResults(summary).findings_k == 30
+    assert vowel_claims(summary).startswith("The controls support k = 30, but not 60.")
+    chosen = summary.outline.vowels.model_copy(update={"k_is_chosen": True})
+    insisting = replace(summary, outline=summary.outline.model_copy(update={"vowels": chosen}))
+    assert vowel_claims(insisting).startswith("The controls do not support k = 60")
+
+
+@pytest.mark.parametrize(
+    ("tuned", "corpus", "claim"),
+    [
+        (True, "London", "was fine-tuned on london, which this study also analyses"),
+        (True, "MSP-Podcast", "was fine-tuned for emotion on MSP-Podcast"),
+        (None, None, "may or may not have been fine-tuned"),
+    ],
+)
+def test_the_report_says_what_the_encoder_was_tuned_on(changed, tuned, corpus, claim):
+    assert claim in vowel_claims(changed("vowels", analyses=setting(fine_tuned=tuned, tuned_on=corpus)))
+
+
+def test_a_public_checkpoints_corpus_is_known_by_its_format(changed):
+    summary = changed("vowels", analyses=setting(fine_tuned=True, tuned_on="MSP-Podcast"))
+    corpora = summary.outline.corpora
+    podcast = {"london": corpora["london"].model_copy(update={"format": "msp_podcast"})}
+    renamed = replace(summary, outline=summary.outline.model_copy(update={"corpora": corpora | podcast}))
+    assert "fine-tuned on london, which this study also analyses" in vowel_claims(renamed)
+
+
+def test_two_corpora_of_one_language_and_no_seed_control_are_said(odd):
+    claims = vowel_claims(read_summary(odd / "bundle.zip", ["vowels"]))
+    assert "because each language has one corpus" not in claims
+    assert "did not repeat k-means" in claims
+
+
+def test_only_the_variant_that_knows_something_beats_the_baselines(summary):
+    current, response, _, speech = dialogue_claims(summary).splitlines()[:4]
+    assert "is clearly above" in current
+    assert "is not shown to differ" in response
+    assert speech == "Speech clearly helps with the current sentiment."
+
+
+def test_the_best_variant_is_chosen_on_dev_and_not_on_test(changed):
+    def text_wins(table):
+        return table.with_columns(current_ua=pl.when(variant="text").then(100.0).otherwise(1.0))
+
+    claim = dialogue_claims(changed("dialogue", dev_scores=text_wins)).splitlines()[0]
+    assert "text, the best variant on dev, is not shown to differ" in claim
+
+
+def test_a_few_test_dialogues_make_no_difference_clear(changed):
+    claims = dialogue_claims(changed("dialogue", data=setting(dialogues=5)))
+    assert "clearly" not in claims
+    assert "only 5 dialogue" in claims

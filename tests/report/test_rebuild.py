@@ -1,0 +1,47 @@
+"""A study with `bundle`, through the workflow."""
+
+import os
+import shutil
+
+from paralin.report.catalogue import figures_of, tables_of
+from paralin.report.figures import draw_figure
+from paralin.report.tables import write_tables
+from running import jobs_in, snakemake, write_study
+
+DRAWING = {"vowels_tables", "vowels_figures", "dialogue_tables", "dialogue_figures", "report_page"}
+
+
+def test_a_bundle_alone_rebuilds_what_the_run_made(run, summary, odd, tmp_path):
+    shutil.copy(run / "bundle.zip", tmp_path)
+    study, out = write_study(tmp_path, bundle="bundle.zip"), tmp_path / "out"
+    assert jobs_in(snakemake(study, "report")).keys() == DRAWING | {"report"}
+
+    names = [each.name for each in tables_of(summary.outline.only("vowels"))]
+    write_tables(
+        run / "vowels.zip",
+        "vowels",
+        *([tmp_path / f"{name}.{kind}" for name in names] for kind in ("csv", "tex", "rst")),
+    )
+    for path in [*tmp_path.glob("*.csv"), *tmp_path.glob("*.tex")]:
+        assert path.read_bytes() == (out / "tables" / path.name).read_bytes()
+    first = figures_of(summary.outline)[0]
+    draw_figure(summary, first, tmp_path / "figure.pdf", tmp_path / "figure.png")
+    for kind in ("pdf", "png"):
+        assert (tmp_path / f"figure.{kind}").read_bytes() == (
+            out / f"figures/{first.name}.{kind}"
+        ).read_bytes()
+
+    assert not jobs_in(snakemake(study, "report"))
+    snakemake(study, "report", "--report", tmp_path / "snakemake.html")
+    assert "Symmetric KL divergence" in (tmp_path / "snakemake.html").read_text()
+
+    shutil.copy(odd / "bundle.zip", tmp_path)
+    os.utime(tmp_path / "bundle.zip", (0, 0))
+    assert jobs_in(snakemake(study, "report", "--dry-run")).keys() >= DRAWING
+
+
+def test_a_damaged_bundle_stops_the_run_with_one_message(run, tmp_path):
+    (tmp_path / "bundle.zip").write_bytes((run / "bundle.zip").read_bytes()[:-100])
+    output = snakemake(write_study(tmp_path, bundle="bundle.zip"), "report", check=False)
+    assert "is not a whole paralin bundle" in output
+    assert "Traceback" not in output
