@@ -26,3 +26,4 @@ if study.dialogue:
 
 
 include: "rules/report.smk"
+include: "rules/targets.smk"

@@ -52,14 +52,8 @@ def hours_to_train(wildcards):
 
 
 localrules:
-    align,
     prepare_mfa,
     fetch_aligner,
-
-
-rule align:
-    input:
-        expand("corpora/{corpus}/phones.parquet", corpus=study.vowel_corpora),
 
 
 rule prepare_mfa:

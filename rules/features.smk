@@ -1,4 +1,4 @@
-"""From a model's name to its files, and from lists of clips to shards of features."""
+# From a model's name to its files, and from lists of clips to shards of features.
 
 from paralin.encoders import plan
 from paralin.hub import folder_stamp
@@ -168,8 +168,8 @@ for extraction in plan.extractions(study):
 include: "finetune.smk"
 
 
-rule features:
-    input:
-        [encoder_record(encoder) for encoder, _, _ in plan.wanted(study)],
-        [f"corpora/{corpus}/shards.json" for _, corpus, _ in plan.wanted(study)],
-        lambda wildcards: [path for wanted in plan.wanted(study) for path in feature_shards(*wanted)],
+def all_features():
+    """Every shard that the study needs, and the encoders' records."""
+    wanted = plan.wanted(study)
+    shards = [path for extraction in wanted for path in feature_shards(*extraction)]
+    return shards + list(dict.fromkeys(encoder_record(encoder) for encoder, _, _ in wanted))

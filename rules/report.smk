@@ -86,13 +86,6 @@ for part in OUTLINE.parts:
         shell:
             "{params.command} {log:q}"
 
-    rule:
-        name:
-            part
-        input:
-            all_files_of(part),
-        localrule: True
-
 
 rule report_page:
     input:
@@ -112,10 +105,3 @@ rule report_page:
         **job("report", watch=BUNDLE_DIGEST),
     shell:
         "{params.command} {log:q}"
-
-
-rule report:
-    input:
-        "report.html",
-        [all_files_of(part) for part in OUTLINE.parts],
-    localrule: True

@@ -81,7 +81,7 @@ rule list_exclusions:
         "{params.command} {log:q}"
 
 
-rule bundle:
+rule pack_bundle:
     input:
         summaries=expand("summary/{part}.zip", part=OUTLINE.parts),
         corpora=expand("corpora/{corpus}/corpus.json", corpus=OUTLINE.corpora),
