@@ -1,7 +1,6 @@
 """Made-up languages whose true distance is known."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,11 +30,10 @@ class Effects:
     speaker: float = 0.7
     sentence: float = 0.7
     """Standard deviations of each unit's log probability."""
+    sex: float = 0
+    """The standard deviation of one more effect, which half the speakers have and half have reversed."""
     words: float = 0
     """The share of runs that take one of a few units that belong to the sentence."""
-
-
-Shared = Literal["speakers", "sentences"] | None
 
 
 def language(k: int, rng: np.random.Generator) -> NDArray[np.float64]:
@@ -69,6 +67,8 @@ def speak(
     speaker_ids = speaker_rng.integers(1, 2**63, design.speakers, np.uint64)
     sentence_ids = sentence_rng.integers(1, 2**63, sentences, np.uint64)
     voices = effects.speaker * speaker_rng.standard_normal((design.speakers, k), np.float32)
+    sex_effect = effects.sex * np.random.default_rng(k).standard_normal(k, np.float32)
+    voices += speaker_rng.choice([-1, 1], (design.speakers, 1)) * sex_effect
     texts = effects.sentence * sentence_rng.standard_normal((sentences, k), np.float32)
     words = sentence_rng.choice(k, (sentences, WORD), p=np.exp(logits) / np.exp(logits).sum())
     lengths = sentence_rng.uniform(0.5, 1.5, sentences)[sentence] * frames / utterances

@@ -16,7 +16,7 @@ def rank_vowels(at_k: PairAtK, emotion: str) -> dict[str, Row]:
     rivals = at_k.rivals([(vowel, emotion) for vowel in VOWELS], with_intervals=True)
     if rivals is None:
         return {}
-    found = {cell[0]: at_k.matched_distance(rivals, cell, cell).estimate() for cell in rivals.strata}
+    found = {cell[0]: rivals.distance(cell, cell).estimate() for cell in rivals.cells}
     frames_a, frames_b = rivals.frames
     ranked = rank_with_ties({vowel: estimate for vowel, estimate in found.items() if estimate is not None})
     return {
@@ -56,14 +56,12 @@ def rank_with_ties(estimates: dict[str, Estimate]) -> dict[str, Row]:
 def among_emotions(at_k: PairAtK, vowel: str) -> dict[Key, float | None]:
     """The distance in each emotion of this vowel, at sizes matched across the emotions."""
     rivals = at_k.rivals([(vowel, emotion) for emotion in at_k.pair.emotions], with_intervals=False)
-    return {cell: at_k.matched_distance(rivals, cell, cell).value for cell in rivals.strata} if rivals else {}
+    return {cell: rivals.distance(cell, cell).value for cell in rivals.cells} if rivals else {}
 
 
 def across_vowels(at_k: PairAtK) -> Iterator[Row]:
     """The distance from each vowel of the first corpus to each of the second, over all emotions."""
     rivals = at_k.rivals([(vowel, ALL) for vowel in VOWELS], with_intervals=False)
     for a, b in product([(vowel, ALL) for vowel in VOWELS], repeat=2):
-        value = (
-            at_k.matched_distance(rivals, a, b).value if rivals and {a, b} <= rivals.strata.keys() else None
-        )
+        value = rivals.distance(a, b).value if rivals and {a, b} <= rivals.cells.keys() else None
         yield {"vowel_a": a[0], "vowel_b": b[0], "held_out": value}

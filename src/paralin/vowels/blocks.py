@@ -38,29 +38,40 @@ class Blocks:
         """Sum the first axis over the blocks of each stratum."""
         return np.array([part.sum(axis=0) for part in np.split(by_block, self._starts[1:])])
 
-    def inside(self, splits: Splits) -> NDArray[np.bool_]:
-        """Blocks × quarters: whether the block lies in the quarter."""
-        return splits.speakers.inside[self.speaker] & splits.sentences.inside[self.sentence]
+    def quarters(self, splits: Splits) -> "Sample":
+        """All that lies in each quarter."""
+        return Sample(self, splits.speakers.inside[self.speaker] & splits.sentences.inside[self.sentence])
 
-    def sizes(self, shares: NDArray) -> NDArray[np.float32]:
-        """Strata × quarters: the frames of a sample that takes these shares of the blocks."""
-        return self.by_stratum(shares * self.frames[:, None])
 
-    def cut_to(self, sizes: NDArray[np.float32], splits: Splits) -> NDArray[np.float32]:
-        """Blocks × quarters: the shares that leave `sizes` frames of each stratum in each quarter.
+@dataclass(frozen=True)
+class Sample:
+    """What each quarter takes of one side."""
+
+    blocks: Blocks
+    shares: NDArray
+    """Blocks × quarters, from 0 to 1."""
+
+    @cached_property
+    def sizes(self) -> NDArray[np.float32]:
+        """Frames by stratum × quarter."""
+        return self.blocks.by_stratum(self.shares * self.blocks.frames[:, None])
+
+    def cut_to(self, sizes: NDArray[np.float32], splits: Splits) -> "Sample":
+        """Leave only `sizes` frames of each stratum in each quarter.
 
         Whole sentences go, as they would in a smaller corpus. Fewer frames of every sentence would not do,
         because frames of the same word tell much the same.
         """
-        inside = self.inside(splits)
-        frames = inside * self.frames[:, None].astype(np.float64)
-        totals = self.by_stratum(frames)
-        skipped = self.by_stratum(frames * (self.sentence[:, None] < splits.first_sentences))
-        before = frames.cumsum(axis=0) - frames - (totals.cumsum(axis=0) - totals + skipped)[self.stratum]
-        before += (before < 0) * totals[self.stratum]
-        return (inside * np.clip((sizes[self.stratum] - before) / self.frames[:, None], 0, 1)).astype(
-            np.float32
-        )
+        blocks = self.blocks
+        shares = []
+        for stratum, wanted in enumerate(sizes):
+            its = blocks.stratum == stratum
+            frames = self.shares[its] * blocks.frames[its, None]
+            skipped = blocks.sentence[its, None] < splits.first_sentences
+            before = frames.cumsum(axis=0) - frames - (frames * skipped).sum(axis=0)
+            before += skipped * self.sizes[stratum]
+            shares.append(np.clip(wanted - before, 0, frames) / blocks.frames[its, None])
+        return Sample(blocks, np.concatenate(shares))
 
 
 def sum_blocks(stratum: Stratum, splits: Splits, k: int) -> Blocks:
@@ -77,6 +88,8 @@ def sum_blocks(stratum: Stratum, splits: Splits, k: int) -> Blocks:
 
 def pool(strata: Sequence[Blocks]) -> Blocks:
     """Join the blocks of single strata."""
+    if len(strata) == 1:
+        return strata[0]
     return Blocks(
         stratum=np.repeat(np.arange(len(strata)), [len(blocks.speaker) for blocks in strata]),
         speaker=np.concatenate([blocks.speaker for blocks in strata]),

@@ -64,7 +64,9 @@ def _spans(phones: Path, units: Path) -> pl.DataFrame:
         "utterance",
         "first",
         "stop",
+        "start",
         "word",
+        "ipa",
         vowel=pl.col("vowel").cast(pl.String).replace_strict(numbers, default=0, return_dtype=pl.Int16),
         phone=pl.col("ipa").cast(pl.String).rank("dense").fill_null(0).cast(pl.Int16),
     )
@@ -76,15 +78,15 @@ def _chosen_utterances(
     rows = pl.read_parquet(path, columns=["utterance", "clip", "speaker", "text", "emotion"])
     rows = rows.cast(pl.String).filter(pl.col("emotion").is_in(list(emotions)))
     rows = rows.join(spans, on="utterance", how="semi")
-    # With no transcript, utterances of the same phones are the same sentence.
+    # With no transcript, utterances of the same words, or else phones, are the same sentence.
     said = (
         spans.join(rows.filter(pl.col("text").is_null()), on="utterance", how="semi")
         .group_by("utterance")
-        .agg(said=pl.col("phone").sort_by("first", "stop").cast(pl.String).str.join(" "))
+        .agg(said=pl.coalesce("word", "ipa").sort_by("start").rle().struct["value"].str.join(" "))
     )
-    letters = pl.col("text").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\W", "")
+    letters = pl.coalesce("text", "said").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\W", "")
     rows = rows.join(said, on="utterance", how="left").with_columns(
-        sentence=pl.coalesce(letters, "said"),
+        sentence=letters,
         speaker=pl.coalesce("speaker", "clip") if unknown_are_distinct else pl.col("speaker"),
     )
     return rows.select(
@@ -129,9 +131,11 @@ def _end_to_end(spans: pl.DataFrame, utterances: pl.DataFrame) -> pl.DataFrame:
         "utterance", "row", "length", offset=pl.col("length").cum_sum() - pl.col("length")
     )
     return (
-        spans.join(places, on="utterance", maintain_order="left")
+        spans.drop("ipa")
+        .join(places, on="utterance", maintain_order="left")
+        .drop("utterance")
         .with_columns(pl.col("first", "stop").clip(upper_bound=pl.col("length")) + pl.col("offset"))
-        .sort("first", maintain_order=True)
+        .sort("first", "row", "start", maintain_order=True)
         .with_columns(pl.col("first").clip(lower_bound=pl.col("stop").cum_max().shift(fill_value=0)))
         .filter(pl.col("stop") > pl.col("first"))
     )
@@ -156,5 +160,5 @@ def _stratum(utterances: pl.DataFrame, tokens: pl.DataFrame, units: dict[int, ND
         sentences=utterances["sentence"].to_numpy()[rows],
         frames=frames["frames"].to_numpy(),
         units=units,
-        words=frozenset(tokens["word"].cast(pl.String).drop_nulls().unique().str.to_lowercase()),
+        words=frozenset(tokens["word"].cast(pl.String).drop_nulls().unique().str.to_lowercase().to_list()),
     )

@@ -11,7 +11,7 @@ from paralin.vowels.splits import QUARTERS_IN_ROUND, Splits
 from paralin.vowels.strata import Stratum
 
 FEWEST_DRAWS = 8
-UTTERANCES_FOR_ALL_DRAWS = 100_000
+UTTERANCES_FOR_ALL_DRAWS = 50_000
 """A large cell varies little between draws, so it gets fewer."""
 
 
@@ -35,14 +35,15 @@ class _Side:
         self.stratum = np.repeat(np.arange(len(strata)), [len(stratum.frames) for stratum in strata])
         self.speaker = splits.speakers.number(np.concatenate([stratum.speakers for stratum in strata]))
         self.sentence = splits.sentences.number(np.concatenate([stratum.sentences for stratum in strata]))
+        self.speaker_group = splits.speakers.groups[self.speaker]
+        self.sentence_group = splits.sentences.groups[self.sentence]
         self.frames = np.concatenate([stratum.frames for stratum in strata])
         self.ends = self.frames.cumsum()
         self.units = {k: np.concatenate([stratum.units[k] for stratum in strata]) for k in strata[0].units}
 
     def quarter(self, quarter: int, rng: np.random.Generator) -> "_Subset":
-        speakers, sentences = self.splits.speakers, self.splits.sentences
-        inside = speakers.inside[:, quarter][speakers.groups[self.speaker]]
-        inside &= sentences.inside[:, quarter][sentences.groups[self.sentence]]
+        inside = self.splits.speakers.inside[:, quarter][self.speaker_group]
+        inside &= self.splits.sentences.inside[:, quarter][self.sentence_group]
         rows = rng.permutation(np.flatnonzero(inside))
         return _Subset(self, rows, np.array([self.speaker[rows], self.sentence[rows]]))
 
@@ -138,4 +139,7 @@ def _distances(
 
 def _first_places(values: NDArray[np.intp]) -> NDArray[np.intp]:
     """Where each distinct value first occurs, in order."""
-    return np.sort(np.unique(values, return_index=True)[1])
+    places = np.arange(len(values))
+    first = np.full(values.max(initial=0) + 1, len(values))
+    np.minimum.at(first, values, places)
+    return places[first[values] == places]

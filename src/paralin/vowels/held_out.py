@@ -11,12 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from paralin.vowels.blocks import Blocks
+from paralin.vowels.blocks import Sample
 from paralin.vowels.intervals import Estimate
 from paralin.vowels.splits import Splits, first_splits, opposite
 
-Sizes = tuple[NDArray[np.float32], NDArray[np.float32]]
-"""For each of the two corpora, frames by stratum × quarter."""
+Sides = tuple[Sample, Sample]
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class _Quarters:
 class HeldOut:
     """The distance in every quarter."""
 
-    sides: tuple[Blocks, Blocks]
+    sides: Sides
     splits: Splits
     counts: tuple[sparse.csr_array, sparse.csr_array]
     log_ratios: NDArray[np.float32]
@@ -57,16 +56,16 @@ class HeldOut:
         deviations = (self.distances - value) * self.weights / self.weights.mean()
         influence = self._influence(0) - self._influence(1)
         groups = [
-            _effective_number(np.bincount(group, side.frames))
+            _effective_number(np.bincount(group, side.blocks.frames))
             for side in self.sides
-            for group in (side.speaker, side.sentence)
+            for group in (side.blocks.speaker, side.blocks.sentence)
         ]
         return Estimate(value, deviations, influence / 2, min(groups))
 
     def _influence(self, side: int) -> NDArray[np.float64]:
         """Speaker groups × sentence groups: how far each moves this side's mean log ratio in the tests."""
-        blocks, some = self.sides[side], first_splits(len(self.weights))
-        weights = blocks.inside(self.splits)[:, some] * self.weights[some]
+        blocks, some = self.sides[side].blocks, first_splits(len(self.weights))
+        weights = self.sides[side].shares[:, some] * self.weights[some]
         scores = _ratio(((self.counts[side] @ self.log_ratios[:, some]) * weights).sum(1), weights.sum(1))
         frames = blocks.frames * weights.any(1)
         totals = blocks.by_stratum(frames)
@@ -77,33 +76,30 @@ class HeldOut:
         return grid
 
 
-def held_out(a: Blocks, b: Blocks, splits: Splits, smoothing: float, sizes: Sizes | None = None) -> HeldOut:
-    """Compare two sides whose strata correspond. With `sizes`, only so many frames teach the log ratio."""
-    used = np.flatnonzero(np.bincount(np.concatenate([a.counts.indices, b.counts.indices])))
-    counts = a.counts[:, used], b.counts[:, used]
-    testing = _quarters((a, b), counts, (a.inside(splits), b.inside(splits)))
-    teaching = testing
-    if sizes is not None:
-        teaching = _quarters((a, b), counts, (a.cut_to(sizes[0], splits), b.cut_to(sizes[1], splits)))
+def held_out(sides: Sides, splits: Splits, smoothing: float, teachers: Sides | None = None) -> HeldOut:
+    """Compare two sides whose strata correspond. `teachers` are smaller samples that teach the log ratio."""
+    a, b = (side.blocks.counts for side in sides)
+    used = np.flatnonzero(np.bincount(np.concatenate([a.indices, b.indices])))
+    counts = a[:, used], b[:, used]
+    testing = _quarters(sides, counts)
+    teaching = testing if teachers is None else _quarters(teachers, counts)
     # Both sides are smoothed as if they had the smaller one's size, or unequal sizes would shape the ratio.
     added = smoothing / np.maximum(teaching.frames, 1)
     ratios = teaching.p + added
     ratios /= teaching.q + added
     log_ratios = opposite(np.log(ratios, out=ratios))
     distances = np.einsum("uq,uq->q", log_ratios, testing.p - testing.q).astype(np.float64) / 2
-    return HeldOut((a, b), splits, counts, log_ratios, distances, testing.weight * opposite(teaching.weight))
+    return HeldOut(sides, splits, counts, log_ratios, distances, testing.weight * opposite(teaching.weight))
 
 
-def _quarters(
-    sides: tuple[Blocks, Blocks], counts: tuple[sparse.csr_array, ...], shares: tuple[NDArray, NDArray]
-) -> _Quarters:
-    sizes = np.array([side.sizes(share) for side, share in zip(sides, shares, strict=True)])
+def _quarters(sides: Sides, counts: tuple[sparse.csr_array, sparse.csr_array]) -> _Quarters:
+    sizes = np.array([side.sizes for side in sides])
     in_both = (sizes > 0).all(axis=0)
     strata = in_both.sum(axis=0, dtype=np.float32)
     per_frame = _ratio(in_both.astype(np.float32), sizes * strata)
     p, q = (
-        count.T.tocsr() @ (share * weight[side.stratum])
-        for side, count, share, weight in zip(sides, counts, shares, per_frame, strict=True)
+        count.T.tocsr() @ (side.shares * weight[side.blocks.stratum])
+        for side, count, weight in zip(sides, counts, per_frame, strict=True)
     )
     totals = (sizes * in_both).sum(axis=1, dtype=np.float64)
     return _Quarters(

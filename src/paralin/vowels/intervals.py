@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 MISS = 0.05
+FREEDOM_PER_GROUP = 3
+"""Student's degrees of freedom for each speaker or sentence after the first. Chosen by simulation."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Estimate:
         return self.value > self._critical(MISS / comparisons) * math.sqrt(sum(self._variances()))
 
     def _critical(self, miss: float) -> float:
-        return float(stdtrit(max(2 * (self.groups - 1), 2), 1 - miss / 2))
+        return float(stdtrit(FREEDOM_PER_GROUP * max(self.groups - 1, 1), 1 - miss / 2))
 
     def _variances(self) -> tuple[float, float]:
         """Noise × noise, and noise × difference at this value."""
@@ -74,10 +76,10 @@ def _variance_between_splits(deviations: NDArray[np.float64]) -> float:
     splits = deviations.reshape(-1, 2, 2, 4).mean(axis=-1)
     interaction = np.mean(np.diff(np.diff(splits, axis=1), axis=2) ** 2) / 4
     speakers, sentences = (
-        max((splits.mean(axis=other).var(axis=1, ddof=1).mean() - interaction / 2), interaction)
+        math.sqrt(max(splits.mean(axis=other).var(axis=1, ddof=1).mean() - interaction / 2, interaction / 4))
         for other in (2, 1)
     )
-    return (math.sqrt(speakers) + math.sqrt(sentences) - math.sqrt(interaction)) ** 2
+    return max(speakers + sentences - math.sqrt(interaction), speakers, sentences) ** 2
 
 
 def _two_way_variance(influence: NDArray[np.float64]) -> float:

@@ -1,7 +1,6 @@
 """Two corpora side by side: their cells, and the distances that can be measured in them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
 from typing import TypeVar
@@ -10,9 +9,9 @@ import numpy as np
 
 from paralin.config.statistics import Statistics
 from paralin.frames import VOWELS
-from paralin.vowels.blocks import Blocks, pool, sum_blocks
+from paralin.vowels.blocks import pool, sum_blocks
 from paralin.vowels.floor import Matched, matched_distances
-from paralin.vowels.held_out import HeldOut, Sizes, held_out
+from paralin.vowels.held_out import HeldOut, Sides, held_out
 from paralin.vowels.splits import Splits, draw_splits
 from paralin.vowels.strata import UNKNOWN, Key, Stratum, size_of
 from paralin.vowels.tables import ALL
@@ -82,19 +81,22 @@ class Pair:
         return None
 
 
-@dataclass(frozen=True)
 class Rivals:
     """Cells that are ranked against each other, and so are taught by the same number of frames."""
 
-    strata: dict[Key, list[Key]]
-    """For each cell, its strata that correspond to one in every other cell."""
-    sizes: Sizes
-    splits: Splits
+    def __init__(self, cells: dict[Key, Sides], splits: Splits, smoothing: float) -> None:
+        self.cells, self.splits, self.smoothing = cells, splits, smoothing
+        sizes = [np.min([sides[side].sizes for sides in cells.values()], axis=0) for side in (0, 1)]
+        self.teachers = {
+            cell: (a.cut_to(sizes[0], splits), b.cut_to(sizes[1], splits)) for cell, (a, b) in cells.items()
+        }
+        self.frames = [round(4 * float(side.sum(axis=0).mean())) for side in sizes]
+        """For each corpus, the frames of a cell whose quarters have the teachers' size."""
 
-    @property
-    def frames(self) -> list[int]:
-        """For each corpus, the frames of a cell whose quarters have these sizes."""
-        return [round(4 * float(sizes.sum(axis=0).mean())) for sizes in self.sizes]
+    def distance(self, a: Key, b: Key) -> HeldOut:
+        """The distance from a cell of the first corpus to one of the second."""
+        sides, teachers = ((samples[a][0], samples[b][1]) for samples in (self.cells, self.teachers))
+        return held_out(sides, self.splits, self.smoothing, teachers)
 
 
 class PairAtK:
@@ -109,10 +111,8 @@ class PairAtK:
 
     def distance(self, cell: Key) -> HeldOut:
         """The held-out distance on all of a cell's data."""
-        strata = self.pair.shared(cell)
-        return held_out(
-            self._pool(0, strata), self._pool(1, strata), self.pair.splits, self.pair.settings.smoothing
-        )
+        pair = self.pair
+        return held_out(self._sides(pair.shared(cell), pair.splits), pair.splits, pair.settings.smoothing)
 
     def rivals(self, cells: Sequence[Key], with_intervals: bool) -> Rivals | None:
         """Match those of the cells that have enough data; None if there are none."""
@@ -123,19 +123,13 @@ class PairAtK:
         ]
         if not shared:
             return None
-        strata = {cell: [keys[place] for keys in shared] for place, cell in enumerate(grids)}
         splits = pair.splits if with_intervals else pair.splits.one_a_round()
-        pooled = ([self._pool(side, keys) for keys in strata.values()] for side in (0, 1))
-        a, b = (np.min([blocks.sizes(blocks.inside(splits)) for blocks in side], axis=0) for side in pooled)
-        return Rivals(strata, (a, b), splits)
+        sides = {cell: self._sides([keys[at] for keys in shared], splits) for at, cell in enumerate(grids)}
+        return Rivals(sides, splits, pair.settings.smoothing)
 
-    def matched_distance(self, rivals: Rivals, cell_a: Key, cell_b: Key) -> HeldOut:
-        """The distance from a cell of the first corpus to one of the second, at the rivals' sizes."""
-        a, b = self._pool(0, rivals.strata[cell_a]), self._pool(1, rivals.strata[cell_b])
-        return held_out(a, b, rivals.splits, self.pair.settings.smoothing, rivals.sizes)
-
-    def _pool(self, side: int, strata: Sequence[Key]) -> Blocks:
-        return pool([self.blocks[side][key] for key in strata])
+    def _sides(self, strata: Sequence[Key], splits: Splits) -> Sides:
+        a, b = (pool([blocks[key] for key in strata]).quarters(splits) for blocks in self.blocks)
+        return a, b
 
 
 def _of_known_speakers(strata: dict[Key, Stratum]) -> dict[Key, Stratum]:

@@ -1,0 +1,165 @@
+"""Check the held-out distance and its interval where the truth is known.
+
+python -m benchmarks.calibration                          # simulations
+python -m benchmarks.calibration --study studies/x.yaml   # false languages, after that study has run
+"""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.simulation import Design, Effects, language, speak
+from paralin.config.load import load_study
+from paralin.config.statistics import Statistics
+from paralin.vowels.counting import count_corpus
+from paralin.vowels.pairs import Pair, PairAtK
+from paralin.vowels.strata import Key, Stratum
+
+CELL = ("a", "anger")
+ACTED, FEW_SENTENCES, PODCAST = Design(7, 90), Design(10, 10), Design(100, unknown=0.3)
+WORDS = Effects(0.5, 0.5, words=0.7)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Two corpora's frames and designs, and what they have in common."""
+
+    frames: tuple[int, int]
+    designs: tuple[Design, Design]
+    effects: Effects = WORDS
+    same_speakers: bool = False
+    same_sentences: bool = False
+
+
+SCENARIOS = {
+    "7 speakers × 90 sentences": Scenario((1_000, 1_000), (ACTED, ACTED)),
+    "10 speakers × 10 sentences": Scenario((1_000, 1_000), (FEW_SENTENCES, FEW_SENTENCES)),
+    "3 speakers × 30 sentences": Scenario((1_000, 1_000), (Design(3, 30), Design(3, 30))),
+    "10 × 10, no effects but runs": Scenario((1_000, 1_000), (FEW_SENTENCES, FEW_SENTENCES), Effects(0, 0)),
+    "10 × 10, two kinds of voice": Scenario((5_000, 5_000), (FEW_SENTENCES,) * 2, Effects(0.3, 0.3, sex=0.7)),
+    "10 × 10, the same sentences": Scenario((5_000, 5_000), (FEW_SENTENCES,) * 2, same_sentences=True),
+    "7 × 90, the same speakers": Scenario((5_000, 5_000), (ACTED, ACTED), Effects(), same_speakers=True),
+    "10 × 10 against a podcast": Scenario((1_000, 50_000), (FEW_SENTENCES, PODCAST)),
+    "Podcasts, small": Scenario((1_000, 1_000), (PODCAST, PODCAST), Effects()),
+    "Podcasts, large": Scenario((250_000, 250_000), (PODCAST, PODCAST), Effects()),
+    "90 speakers × 12 sentences": Scenario((250_000, 250_000), (Design(90, 12), Design(90, 12)), Effects()),
+}
+
+
+def measure(pair: Pair, k: int) -> Iterator[dict[str, float]]:
+    """The held-out distance and its interval in each cell that has enough data."""
+    at_k = PairAtK(pair, k)
+    for cell, shortage in pair.shortages.items():
+        if shortage is None and (estimate := at_k.distance(cell).estimate()):
+            low, high = estimate.interval()
+            yield {"held_out": estimate.value, "low": low, "high": high}
+
+
+def simulate(scenario: Scenario, k: int, difference: float, cells: int, seed: int = 0) -> pl.DataFrame:
+    """Cells of two fixed languages, each with new speakers and sentences."""
+    rng = np.random.default_rng(seed)
+    first = language(k, rng)
+    languages = first, first + rng.normal(0, difference, k)
+    rows = []
+    for cell in range(cells):
+        people = rng.integers(2**32, size=(2, 2))
+        people[1] = np.where([scenario.same_speakers, scenario.same_sentences], people[0], people[1])
+        corpora = {
+            name: {CELL: speak(logits, frames, design, scenario.effects, rng, tuple(seeds))}
+            for name, logits, frames, design, seeds in zip(
+                "AB", languages, scenario.frames, scenario.designs, people, strict=True
+            )
+        }
+        pair = Pair(corpora, [CELL[1]], Statistics(), cell)
+        rows.append(next(measure(pair, k)))
+    return pl.DataFrame(rows)
+
+
+def false_languages(strata: dict[Key, Stratum], seed: int) -> dict[str, dict[Key, Stratum]]:
+    """Two parts of one corpus that share no speaker and no sentence."""
+    rng = np.random.default_rng(seed)
+    speakers, sentences = (
+        rng.permutation(np.unique(np.concatenate([getattr(stratum, name) for stratum in strata.values()])))
+        for name in ("speakers", "sentences")
+    )
+    parts: dict[str, dict[Key, Stratum]] = {"A": {}, "B": {}}
+    for half, part in enumerate(parts.values()):
+        for key, stratum in strata.items():
+            kept = np.isin(stratum.speakers, speakers[half::2]) & np.isin(
+                stratum.sentences, sentences[half::2]
+            )
+            if kept.any():
+                part[key] = stratum.only(kept)
+    return parts
+
+
+def covered(cells: pl.DataFrame, truth: float) -> float:
+    """The share of intervals that hold the truth."""
+    return cells.select((pl.col("low").le(truth) & pl.col("high").ge(truth)).mean()).item()
+
+
+def different(cells: pl.DataFrame) -> float:
+    """The share of cells that are called different."""
+    return cells.select(pl.col("low").gt(0).mean()).item()
+
+
+def print_simulations(cells: int, k: int, seed: int) -> None:
+    print("| Corpora | Frames | Equal: mean | Covers 0 | Unequal: mean | Covers it | Called different |")
+    print("|---|---|---:|---:|---:|---:|---:|")
+    for place, (name, scenario) in enumerate(SCENARIOS.items()):
+        equal, unequal = (
+            simulate(scenario, k, difference, cells, 100 * seed + place) for difference in (0, 1)
+        )
+        frames = " and ".join(f"{count:,}" for count in dict.fromkeys(scenario.frames))
+        zero, mean = (float(np.mean(one["held_out"].to_numpy())) for one in (equal, unequal))
+        print(
+            f"| {name} | {frames} | {zero:.3f} | {covered(equal, 0):.0%} "
+            f"| {mean:.2f} | {covered(unequal, mean):.0%} | {different(unequal):.0%} |",
+            flush=True,
+        )
+
+
+def print_false_languages(path: Path, splits: int) -> None:
+    study = load_study(path)
+    if study.vowels is None:
+        raise SystemExit(f"{path} has no `vowels` section.")
+    emotions, settings = study.vowels.emotions, study.vowels.statistics
+    units = {k: study.results / f"units/main/k{k}/units.parquet" for k in study.vowels.clusters}
+    print("| Corpus | k | Cells a split | Mean | Called different | In the worst split | Covers 0 |")
+    print("|---|---:|---:|---:|---:|---:|---:|")
+    for name in study.vowels.corpora:
+        folder = study.results / "corpora" / name
+        strata = count_corpus(
+            name, folder / "utterances.parquet", folder / "phones.parquet", units, emotions
+        ).strata
+        pairs = [Pair(false_languages(strata, seed), emotions, settings, seed) for seed in range(splits)]
+        for k in units:
+            by_split = [pl.DataFrame(rows) for pair in pairs if (rows := list(measure(pair, k)))]
+            cells = pl.concat(by_split)
+            print(
+                f"| {name} | {k:,} | {cells.height / splits:.0f} | {cells['held_out'].to_numpy().mean():.3f} "
+                f"| {different(cells):.1%} | {max(map(different, by_split)):.0%} | {covered(cells, 0):.0%} |",
+                flush=True,
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.calibration", description=__doc__)
+    parser.add_argument("--study", type=Path, help="split this finished study's corpora into false languages")
+    parser.add_argument("--splits", type=int, default=20, help="of each corpus")
+    parser.add_argument("--cells", type=int, default=300, help="in each simulation")
+    parser.add_argument("--k", type=int, default=500, help="of the simulations")
+    parser.add_argument("--seed", type=int, default=0, help="of the simulations")
+    options = parser.parse_args()
+    if options.study:
+        print_false_languages(options.study, options.splits)
+    else:
+        print_simulations(options.cells, options.k, options.seed)
+
+
+if __name__ == "__main__":
+    main()
