@@ -27,3 +27,9 @@ if study.dialogue:
 
 include: "rules/report.smk"
 include: "rules/targets.smk"
+
+
+rule all:
+    input:
+        rules.report.input,
+    default_target: True

@@ -22,7 +22,6 @@ def after_scans(*wanted):
 rule report:
     input:
         after_scans(["report.html"], *map(all_files_of, OUTLINE.parts)),
-    default_target: True
 
 
 for part in OUTLINE.parts:
