@@ -9,7 +9,7 @@ import torch
 
 @dataclass(frozen=True)
 class Options:
-    """Where to run. A `quick` run is tiny: it shows that the benchmark works, and its figures mean nothing."""
+    """Where to run. A `quick` run only shows that the benchmark works; its figures mean nothing."""
 
     device: str = "cpu"
     threads: int = 1

@@ -64,9 +64,9 @@ rule download_model:
         record="models/{model}.json",
     log:
         "logs/download_model/{model}.log",
+    priority: 10
     conda:
         ENVIRONMENT
-    priority: 10
     params:
         **job(
             "download_model",
@@ -85,9 +85,9 @@ rule check_encoder:
         checked="features/{encoder}/checks/layer-{layer}.json",
     log:
         "logs/check_encoder/{encoder}-{layer}.log",
+    priority: 10
     conda:
         ENVIRONMENT
-    priority: 10
     params:
         **job("check_encoder", layer=lambda wildcards: plan.layer_number(wildcards.layer)),
     shell:
@@ -137,7 +137,10 @@ for extraction in plan.extractions(study):
         input:
             unpack(encoder_inputs),
         output:
-            shards=[plan.shard_path("{encoder}", "{corpus}", extraction.kind, layer, "{shard}") for layer in extraction.layers],
+            shards=[
+                plan.shard_path("{encoder}", "{corpus}", extraction.kind, layer, "{shard}")
+                for layer in extraction.layers
+            ],
         log:
             f"logs/{extraction.rule}/{{encoder}}/{{corpus}}/{{shard}}.log",
         wildcard_constraints:

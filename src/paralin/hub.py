@@ -90,7 +90,7 @@ def _download(name: str, revision: str | None = None) -> Path:
         files = _needed(list_repo_files(name, revision=revision))
         return Path(str(snapshot_download(name, revision=revision, allow_patterns=files)))
     except Exception as error:  # The hub's errors and its HTTP client's share no narrower base.
-        cached = _cached(name, revision)
+        cached = cached_folder(name, revision)
         if cached is None:
             cause = str(error).strip().partition("\n")[0]
             raise InputError(
@@ -102,7 +102,8 @@ def _download(name: str, revision: str | None = None) -> Path:
         return cached
 
 
-def _cached(name: str, revision: str | None) -> Path | None:
+def cached_folder(name: str, revision: str | None = None) -> Path | None:
+    """The folder of a hub model, if all of it is in the hub's cache. This needs no network."""
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 

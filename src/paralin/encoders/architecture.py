@@ -154,7 +154,7 @@ def _normalisation(folder: Path, config: dict[str, Any]) -> Normalisation:
     nested = read_settings(folder / "processor_config.json").get("feature_extractor")
     settings = nested or read_settings(folder / "preprocessor_config.json")
     if not settings:
-        # The family's authors trained their layer-norm models on normalised audio, and the others on raw audio.
+        # The family's layer-norm models were trained on normalised audio, and the others on raw audio.
         return Normalisation("clip" if config["feat_extract_norm"] == "layer" else "none", assumed=True)
     if settings.get("sampling_rate", SAMPLE_RATE) != SAMPLE_RATE:
         raise InputError(

@@ -18,6 +18,8 @@ class Group:
 
     clips: int
     frames: int
+    lengths: Tensor | None = None
+    """Each clip's own number of frames, if the group is padded."""
     padding: Tensor | None = None
     """clips × 1 × 1 × frames: minus infinity on the rows past a clip's end, and zero elsewhere."""
 
@@ -46,10 +48,13 @@ class PositionBias:
         """heads × queries × keys, for the queries from `first` to `stop`."""
         return self.kept[:, first:stop, :keys] if keys <= self.KEPT_FRAMES else self._build(first, stop, keys)
 
+    def line(self, first: int, stop: int) -> Tensor:
+        """heads × distances, for the distances from `first` to `stop`."""
+        distance = torch.arange(first + self.farthest, stop + self.farthest, device=self.by_distance.device)
+        return self.by_distance.index_select(1, distance.clamp_(0, 2 * self.farthest))
+
     def _build(self, first: int, stop: int, keys: int) -> Tensor:
-        distance = torch.arange(1 - stop, keys - first, device=self.by_distance.device)
-        line = self.by_distance[:, distance.clamp(-self.farthest, self.farthest) + self.farthest]
-        return line.unfold(1, keys, 1).flip(1).contiguous()
+        return self.line(1 - stop, keys - first).unfold(1, keys, 1).flip(1).contiguous()
 
 
 class Gate:
@@ -81,6 +86,8 @@ class Attention:
         self.output = Linear.load(weights, f"{name}.out_proj", hardware)
         self.gate = None if bias is None else Gate(weights, name, hardware)
         self.heads, self.bias = heads, bias
+        # Triton's matrix products take these sizes of head.
+        self.fused = hardware.has_kernels and len(query) // heads in (16, 32, 64, 128)
         self.most_scores = 2**28 if hardware.is_gpu else 2**22
 
     def __call__(self, rows: Tensor, groups: list[Group]) -> Tensor:
@@ -91,8 +98,18 @@ class Attention:
         for group, projected, gate, out in zip(
             groups, self.project(rows).split(sizes), gates, attended.split(sizes), strict=True
         ):
-            self._attend(group, projected, gate, out)
+            if self.fused and group.lengths is not None:
+                self._attend_fused(group.lengths, projected, gate, out)
+            else:
+                self._attend(group, projected, gate, out)
         return self.output(attended)
+
+    def _attend_fused(self, lengths: Tensor, projected: Tensor, gate: Tensor | None, out: Tensor) -> None:
+        from paralin.encoders import kernels
+
+        reach = len(out) // len(lengths) + kernels.QUERIES
+        line = None if self.bias is None else self.bias.line(-reach, reach + 1)
+        kernels.attend(projected, lengths, self.heads, gate, line, out)
 
     def _attend(self, group: Group, projected: Tensor, gate: Tensor | None, out: Tensor) -> None:
         shape = group.clips, group.frames

@@ -38,7 +38,7 @@ class Encoded:
 
 
 class Batches:
-    """Encodes a stream of clips. `form` asks for their frames in either type, or for the mean of the frames."""
+    """Encodes a stream of clips. `form` asks for their frames in either type, or for the frames' mean."""
 
     def __init__(self, network: Network, layers: Collection[Layer], form: Form) -> None:
         self.network, self.layers, self.form = network, layers, form

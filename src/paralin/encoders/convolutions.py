@@ -13,8 +13,8 @@ EPSILON = 1e-5
 class FirstConvolution:
     """The convolution over samples, together with its normalisation.
 
-    Its output is the largest tensor of the model, and is linear in windows of only ten samples. So the mean and
-    variance that the normalisation needs follow from the windows, and one matrix product does it all.
+    Its output is the largest tensor of the model, and is linear in windows of only ten samples. So the mean
+    and variance that the normalisation needs follow from the windows, and one matrix product does it all.
     """
 
     def __init__(self, weights: Weights, architecture: Architecture) -> None:
@@ -31,7 +31,7 @@ class FirstConvolution:
             self.shared = torch.cat([centred.to(self.shift) * self.scale, self.shift[None]])
 
     def matrix(self, samples: Tensor, lengths: Tensor) -> Tensor:
-        """What `__call__` needs for any part of these clips. Group norm takes it from each clip's real samples."""
+        """What `__call__` needs for any part of these clips. Group norm draws on all their real samples."""
         if not self.over_time:
             return self.shared
         windows = samples.unfold(1, self.size, self.stride).double()
@@ -65,16 +65,20 @@ class PositionalConvolution:
         self.bias = weights[f"{name}.conv.bias"]
         self.width, self.size = kernel.shape[1:]
         self.block = 2 * self.size
-        spectrum = torch.fft.rfft(kernel, self.block).conj().unflatten(0, (-1, self.width))
+        # The transforms are matrices, since cuFFT would plan anew for every size of batch.
+        forward = torch.view_as_real(torch.fft.rfft(torch.eye(self.block))).flatten(1)
+        backward = torch.fft.irfft(_complex(torch.eye(self.block + 2)), self.block)[:, : self.size]
+        self.forward, self.backward = forward.to(kernel), backward.to(kernel)
+        spectrum = _complex(kernel @ self.forward[: self.size]).conj().unflatten(0, (-1, self.width))
         self.spectrum = spectrum.permute(3, 0, 2, 1).resolve_conj().contiguous()
 
     def __call__(self, clips: list[tuple[Tensor, Tensor | None]]) -> list[Tensor]:
         """Convolve groups of clips × frames × channels, each given with its rows of padding, if any."""
         blocks = [self._blocks(frames, padding) for frames, padding in clips]
-        spectra = torch.fft.rfft(torch.cat([group.flatten(0, 1) for group in blocks]))
+        spectra = _complex(torch.cat([group.flatten(0, 1) for group in blocks]) @ self.forward)
         spectra = spectra.unflatten(1, (-1, self.width)).permute(3, 1, 0, 2).contiguous() @ self.spectrum
         spectra = spectra.permute(2, 1, 3, 0).contiguous().flatten(1, 2)
-        convolved = torch.fft.irfft(spectra, self.block)[:, :, : self.size].mT
+        convolved = (torch.view_as_real(spectra).flatten(2) @ self.backward).mT
         groups = convolved.split([group.shape[0] * group.shape[1] for group in blocks])
         return [
             group.reshape(len(frames), -1, frames.shape[2])[:, : frames.shape[1]] + self.bias
@@ -88,6 +92,10 @@ class PositionalConvolution:
             frames = frames.masked_fill(padding[:, :, None], 0)
         margins = self.size // 2, self.size - self.size // 2 + -frames.shape[1] % self.size
         return F.pad(frames, (0, 0, *margins)).unfold(1, self.block, self.size)
+
+
+def _complex(pairs: Tensor) -> Tensor:
+    return torch.view_as_complex(pairs.unflatten(-1, (-1, 2)))
 
 
 def _weight_normalised(weights: Weights, name: str) -> Tensor:

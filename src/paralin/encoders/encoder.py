@@ -9,13 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from paralin.audio import Waveform
 from paralin.encoders.architecture import Layer, read_architecture
-from paralin.encoders.batches import Batches
+from paralin.encoders.batches import Batches, Encoded
 from paralin.encoders.hardware import Hardware
 from paralin.encoders.network import Network
+from paralin.encoders.overlap import map_beside
 from paralin.errors import InputError
 from paralin.hub import fetch
 
 Features = NDArray[np.float32]
+
+COPYING_THREADS = 2
 
 log = logging.getLogger(__name__)
 
@@ -55,10 +58,8 @@ class Encoder:
         clips = {f"waveform {index}": waveform for index, waveform in enumerate(waveforms)}
         checked = [(name, self._checked(name, waveform)) for name, waveform in clips.items()]
         checked.sort(key=lambda clip: -len(clip[1]))
-        found = {
-            clip.name: {layer: rows.copy() for layer, rows in clip.layers.items()}
-            for clip in Batches(self.network, layers, "float32")(checked)
-        }
+        encoded = Batches(self.network, layers, "float32")(checked)
+        found = dict(map_beside(_copied, encoded, COPYING_THREADS * self.network.hardware.is_gpu))
         return {layer: [found[name][layer] for name in clips] for layer in layers}
 
     def _checked(self, name: str, waveform: ArrayLike) -> Waveform:
@@ -73,3 +74,7 @@ class Encoder:
                 f"{name} has {len(samples)} samples, and a frame needs {self.architecture.window}."
             )
         return samples.astype(np.float32, copy=False)
+
+
+def _copied(clip: Encoded) -> tuple[str, dict[Layer, Features]]:
+    return clip.name, {layer: rows.copy() for layer, rows in clip.layers.items()}

@@ -2,29 +2,23 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import pyarrow.parquet as pq
+import torch
 
 from paralin.audio import UnreadableAudioError, Waveform, read_clip
 from paralin.encoders.architecture import Architecture, Layer
 from paralin.encoders.batches import Batches, Clip, Encoded
 from paralin.encoders.network import Network
+from paralin.encoders.overlap import map_beside
 from paralin.encoders.store import ShardWriter
 from paralin.errors import InputError
 from paralin.progress import track
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
-# A few of a GPU's batches, so that it never waits for a file.
-CLIPS_AHEAD = 256
 
 
 @dataclass(frozen=True)
@@ -42,7 +36,7 @@ class Source:
 
 
 def read_list(path: Path) -> list[Source]:
-    """The clips of a shard's list, longest first: neighbours then pad little, and a lack of memory shows early."""
+    """A list's clips, longest first: neighbours then pad little, and a lack of memory shows early."""
     table = pq.read_table(path).sort_by([("duration", "descending"), ("clip", "ascending")])
     return [Source(**row) for row in table.select(["clip", "audio", "start", "end", "channel"]).to_pylist()]
 
@@ -69,13 +63,13 @@ def extract(
     pooled: bool = False,
     threads: int = 1,
 ) -> dict[Source, str]:
-    """Write each path of `shards` from its layer, in one pass. Returns the clips that failed, with the reasons."""
+    """Write each path of `shards` from its layer, in one pass. Returns why each failed clip failed."""
     architecture = network.architecture
     failed: dict[Source, str] = {}
     encoding: deque[Source] = deque()
 
     def clips() -> Iterator[Clip]:
-        outcomes = _beside(partial(_decode, architecture=architecture), sources, threads if overlap else 0)
+        outcomes = map_beside(partial(_decode, architecture=architecture), sources, threads if overlap else 0)
         for source, outcome in zip(sources, outcomes, strict=True):
             if isinstance(outcome, str):
                 failed[source] = outcome
@@ -90,6 +84,7 @@ def extract(
 
     # On a CPU the model keeps every core busy, and decoding and writing are a hundredth of its work.
     overlap = network.hardware.is_gpu
+    torch.set_num_threads(1 if overlap else threads)
     shape = architecture.dimensions, architecture.first_centre, architecture.hop
     with ExitStack() as stack:
         writers = [
@@ -97,24 +92,9 @@ def extract(
             for path, layer in shards.items()
         ]
         encoded = Batches(network, set(shards.values()), "mean" if pooled else "float16")(clips())
-        for _ in track(_beside(write, encoded, int(overlap)), len(sources), "clips"):
+        for _ in track(map_beside(write, encoded, int(overlap)), len(sources), "clips"):
             pass
         for source, reason in failed.items():
             for writer, _ in writers:
                 writer.fail(source.clip, reason)
     return failed
-
-
-def _beside(function: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> Iterator[Outcome]:
-    """`map`, in other threads that run a bounded way ahead. With no threads it is `map` itself."""
-    if not threads:
-        yield from map(function, items)
-        return
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[Outcome]] = deque()
-        for item in items:
-            running.append(pool.submit(function, item))
-            if len(running) > CLIPS_AHEAD:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()

@@ -1,6 +1,8 @@
 """Where an encoder runs, in which precision, and how much it takes on at once."""
 
+import logging
 from dataclasses import dataclass
+from functools import cache
 
 import torch
 from torch import Tensor
@@ -8,6 +10,8 @@ from torch import Tensor
 from paralin.errors import InputError
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
+
+log = logging.getLogger(__name__)
 
 
 def best_device() -> torch.device:
@@ -22,6 +26,19 @@ def best_precision(device: torch.device) -> str:
     else:
         native = torch.cpu._is_avx512_bf16_supported()
     return "bfloat16" if native else "float32"
+
+
+@cache
+def _triton_works(device: torch.device) -> bool:
+    try:
+        from paralin.encoders.kernels import normalise
+
+        ones = torch.ones(512, device=device)
+        normalise(ones.bfloat16(), ones, ones, 1e-5, torch.bfloat16, gelu=True)
+    except Exception as error:  # noqa: BLE001 - a missing compiler, header or driver each fails its own way
+        log.warning("Triton does not work here (%s), so the encoder takes torch's slower kernels.", error)
+        return False
+    return True
 
 
 @dataclass(frozen=True)
@@ -45,15 +62,27 @@ class Hardware:
         return PRECISIONS[self.precision]
 
     @property
+    def emulates(self) -> bool:
+        """Whether bfloat16 is wanted of hardware that lacks it."""
+        return self.precision == "bfloat16" and best_precision(self.device) != "bfloat16"
+
+    @property
     def is_gpu(self) -> bool:
         """Whether work is queued on a device, and so overlaps the host's."""
         return self.device.type == "cuda"
 
     @property
     def packs_weights(self) -> bool:
-        """Whether oneDNN multiplies. It uses AVX-512 on every CPU that has it, and torch's default does not."""
+        """Whether oneDNN multiplies. Unlike torch's default, it uses AVX-512 on every CPU that has it."""
         wide = not self.is_gpu and torch.backends.cpu.get_cpu_capability() == "AVX512"
         return wide and torch.backends.mkldnn.is_available()
+
+    @property
+    def has_kernels(self) -> bool:
+        """Whether `paralin.encoders.kernels` is used. Triton builds them on first use, with a C compiler."""
+        return (
+            self.is_gpu and self.precision == "bfloat16" and not self.emulates and _triton_works(self.device)
+        )
 
     def host_tensor(self, *shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
         """Host memory that the device can copy to and from while it computes."""

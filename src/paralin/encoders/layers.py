@@ -15,8 +15,10 @@ class Linear:
         self, weight: Tensor, bias: Tensor | None, hardware: Hardware, *, gelu: bool = False
     ) -> None:
         self.dtype, self.gelu = hardware.dtype, gelu
-        self.bias = None if bias is None else bias.to(self.dtype)
-        self.weight = weight.to(self.dtype).contiguous()
+        # Hardware without bfloat16 gets the same numbers, eight times as fast, from rounded float32.
+        held = torch.float32 if hardware.emulates else self.dtype
+        self.bias = None if bias is None else bias.to(self.dtype).to(held)
+        self.weight = weight.to(self.dtype).to(held).contiguous()
         if hardware.packs_weights:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight)
 
@@ -26,11 +28,11 @@ class Linear:
         return cls(weights[f"{name}.weight"], weights[f"{name}.bias"], hardware, gelu=gelu)
 
     def __call__(self, rows: Tensor) -> Tensor:
-        rows = rows.to(self.dtype).contiguous()
+        rows = rows.to(self.dtype).to(self.weight.dtype).contiguous()
         if self.weight.is_mkldnn:
             after = ("gelu", [], "none") if self.gelu else ("none", [], "")
-            return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, *after)
-        rows = F.linear(rows, self.weight, self.bias)
+            return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, *after).to(self.dtype)
+        rows = F.linear(rows, self.weight, self.bias).to(self.dtype)
         return gelu_(rows) if self.gelu else rows
 
 
@@ -54,13 +56,20 @@ class Convolution:
 
 
 class LayerNorm:
-    """Layer normalisation of rows of one type."""
+    """Layer normalisation, with an optional GELU after it."""
 
     def __init__(
-        self, weights: Weights, name: str, epsilon: float, dtype: torch.dtype = torch.float32
+        self, weights: Weights, name: str, epsilon: float, hardware: Hardware, *, gelu: bool = False
     ) -> None:
-        self.scale, self.shift = weights[f"{name}.weight"].to(dtype), weights[f"{name}.bias"].to(dtype)
-        self.epsilon = epsilon
+        self.scale, self.shift = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        self.epsilon, self.gelu, self.fused = epsilon, gelu, hardware.has_kernels
 
-    def __call__(self, rows: Tensor) -> Tensor:
-        return F.layer_norm(rows.to(self.scale.dtype), self.scale.shape, self.scale, self.shift, self.epsilon)
+    def __call__(self, rows: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
+        if self.fused:
+            from paralin.encoders.kernels import normalise
+
+            return normalise(rows, self.scale, self.shift, self.epsilon, dtype, self.gelu)
+        # A CPU takes bfloat16 rows with float32 weights, and a GPU does not.
+        kind = rows.dtype if rows.is_cuda else torch.float32
+        rows = F.layer_norm(rows, self.scale.shape, self.scale.to(kind), self.shift.to(kind), self.epsilon)
+        return (gelu_(rows) if self.gelu else rows).to(dtype)

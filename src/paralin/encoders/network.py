@@ -1,4 +1,4 @@
-"""The forward pass of every encoder: all clips' frames in one matrix, through as many blocks as are wanted."""
+"""The forward pass of every encoder: all clips' frames in one matrix, through the blocks that are wanted."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -43,15 +43,15 @@ class Block:
     ) -> None:
         attention, attention_norm, widen, narrow, feed_forward_norm = names
         self.attention = Attention(weights, attention, heads, hardware, bias)
-        self.attention_norm = LayerNorm(weights, attention_norm, epsilon)
+        self.attention_norm = LayerNorm(weights, attention_norm, epsilon, hardware)
         self.widen = Linear.load(weights, widen, hardware, gelu=True)
         self.narrow = Linear.load(weights, narrow, hardware)
-        self.feed_forward_norm = LayerNorm(weights, feed_forward_norm, epsilon)
+        self.feed_forward_norm = LayerNorm(weights, feed_forward_norm, epsilon, hardware)
 
     def __call__(self, rows: Tensor, groups: list[Group], *, norm_first: bool) -> Tensor:
         if norm_first:
-            rows = rows + self.attention(self.attention_norm(rows), groups)
-            return rows.add_(self.narrow(self.widen(self.feed_forward_norm(rows))))
+            rows = rows + self.attention(self.attention_norm(rows, self.widen.dtype), groups)
+            return rows.add_(self.narrow(self.widen(self.feed_forward_norm(rows, self.widen.dtype))))
         rows = self.attention_norm(rows + self.attention(rows, groups))
         return self.feed_forward_norm(rows.add_(self.narrow(self.widen(rows))))
 
@@ -66,7 +66,7 @@ class Network:
         self.input = (WhisperInput if whisper else Wav2VecInput)(weights, architecture, hardware)
         prefix, parts = ("", WHISPER_PARTS) if whisper else ("encoder.", WAV2VEC_PARTS)
         epsilon = config.get("layer_norm_eps", 1e-5)
-        self.norm = LayerNorm(weights, f"{prefix}layer_norm", epsilon)
+        self.norm = LayerNorm(weights, f"{prefix}layer_norm", epsilon, hardware)
         bias = None
         if architecture.family == "wavlm":
             embedding = weights["encoder.layers.0.attention.rel_attn_embed.weight"]

@@ -29,7 +29,7 @@ class Wav2VecInput:
         self.norm = None
         if config.get("feat_proj_layer_norm", True) or architecture.family != "hubert":
             self.norm = LayerNorm(
-                weights, "feature_projection.layer_norm", config.get("layer_norm_eps", 1e-5)
+                weights, "feature_projection.layer_norm", config.get("layer_norm_eps", 1e-5), hardware
             )
         self.projection = Linear.load(weights, "feature_projection.projection", hardware)
         self.positional = PositionalConvolution(weights, architecture)
@@ -44,7 +44,7 @@ class Wav2VecInput:
         convolution = Convolution(
             weights[f"{name}.conv.weight"], bias, stride, self.hardware, gelu=not normed
         )
-        norm = LayerNorm(weights, f"{name}.layer_norm", EPSILON, self.hardware.dtype) if normed else None
+        norm = LayerNorm(weights, f"{name}.layer_norm", EPSILON, self.hardware, gelu=True) if normed else None
         return convolution, norm
 
     def rows(self, samples: int) -> int:
@@ -57,7 +57,7 @@ class Wav2VecInput:
         projected = [self._project(clips) for clips in self._grouped(waveforms)]
         positions = self.positional(projected)
         rows = [gelu_(shift).add_(frames) for shift, (frames, _) in zip(positions, projected, strict=True)]
-        groups = [Group(*frames.shape[:2], self._mask(padding)) for frames, padding in projected]
+        groups = [self._group(frames, padding) for frames, padding in projected]
         *starts, _ = accumulate((group.frames for group in groups for _ in range(group.clips)), initial=0)
         return torch.cat([group.flatten(0, 1) for group in rows]), groups, starts
 
@@ -74,10 +74,11 @@ class Wav2VecInput:
             longest, total = max(longest, rows), total + rows
         yield group
 
-    def _mask(self, padding: Tensor | None) -> Tensor | None:
+    def _group(self, frames: Tensor, padding: Tensor | None) -> Group:
         if padding is None:
-            return None
-        return torch.where(padding, -torch.inf, 0.0).to(self.hardware.dtype)[:, None, None]
+            return Group(*frames.shape[:2])
+        mask = torch.where(padding, -torch.inf, 0.0).to(self.hardware.dtype)[:, None, None]
+        return Group(*frames.shape[:2], lengths=(~padding).sum(1), padding=mask)
 
     def _project(self, clips: list[Waveform]) -> tuple[Tensor, Tensor | None]:
         """A group as clips × frames × dimensions, and which of those frames are padding."""
@@ -117,5 +118,5 @@ class Wav2VecInput:
         for convolution, norm in self.convolutions:
             hidden = convolution(hidden)
             if norm is not None:
-                hidden = gelu_(norm(hidden))
+                hidden = norm(hidden, hidden.dtype)
         return hidden
