@@ -31,20 +31,24 @@ def run(options: Options) -> list[Result]:
     clips = speech.clips(3 if options.quick else GPU_CLIPS if on_gpu else CPU_CLIPS, seed=1)
     warm_up = clips if on_gpu else [np.ones(SAMPLE_RATE, np.float32)]
     work = f"Extraction: WavLM Large's shape, {len(clips):,} clips of 1 to 15 s"
-    results, expected = [], None
+    results = []
     with TemporaryDirectory() as folder:
         model = speech.wavlm_large(Path(folder), options)
-        expected = with_transformers(model, 1, clips[:1])[0].numpy()
+        [expected] = with_transformers(model, 1, clips[:1])
         for name, way in ways(model, Path(folder), options):
             way(warm_up)
-            features: list[Any] = []
-            took = seconds(lambda: features.append(way(clips)[0]), options.device, 2 if on_gpu else 1)  # noqa: B023
-            error = np.linalg.norm(torch.as_tensor(features[0]).float().numpy() - expected)
-            note = f"{error / np.linalg.norm(expected):.0e} from transformers in float32"
-            rate = speech.duration(clips) / took
+            rate, first = measure(way, clips, options)
+            note = f"relative error {(first - expected).norm() / expected.norm():.1e}"
             results.append(Result(work, name, rate, "× real time", name.startswith("paralin"), note))
             print(f"{name}: {rate:,.1f}", file=sys.stderr)
     return results
+
+
+def measure(way: Way, clips: list[Waveform], options: Options) -> tuple[float, torch.Tensor]:
+    """The speed in multiples of real time, and the first clip's features."""
+    features: list[Any] = []
+    took = seconds(lambda: features.extend(way(clips)), options.device)
+    return speech.duration(clips) / took, torch.as_tensor(features[0]).float()
 
 
 def ways(model: transformers.PreTrainedModel, folder: Path, options: Options) -> Iterator[tuple[str, Way]]:

@@ -112,21 +112,37 @@ def test_wav2vec2_base_on_real_speech(shared_data):
             assert_close(found[layer][index], expected[layer], 1e-3)
 
 
+def assert_whisper_agrees(encoder, model, extractor, tolerance):
+    short, long = noise(16_000, 31 * 16_000)
+    found = encoder.encode_layers([short, long], [0, 1, encoder.depth])
+    assert [len(features) for features in found[0]] == [50, 1_550]
+    mels = extractor([short, long[:480_000], long[480_000:]], sampling_rate=16_000, return_tensors="pt")
+    with torch.no_grad():
+        expected = model.encoder(mels.input_features, output_hidden_states=True).hidden_states
+    for layer, (found_short, found_long) in found.items():
+        assert_close(found_short, expected[layer][0, :50].numpy(), tolerance)
+        assert_close(found_long, expected[layer][1:].flatten(0, 1)[:1_550].numpy(), tolerance)
+
+
 def test_whisper_keeps_the_tail_and_drops_the_padding():
     name = "openai/whisper-tiny"
-    short, long = noise(16_000, 31 * 16_000)
-    found = Encoder(name, 4, "float32").encode_layers([short, long], [0, 2, 4])
-    assert [len(features) for features in found[4]] == [50, 1_550]
-    windows = [short, long[:480_000], long[480_000:]]
-    mels = transformers.WhisperFeatureExtractor.from_pretrained(name)(
-        windows, sampling_rate=16_000, return_tensors="pt"
-    )
-    with torch.no_grad():
-        model = transformers.WhisperModel.from_pretrained(name).encoder
-        expected = model(mels.input_features, output_hidden_states=True).hidden_states
-    for layer, (found_short, found_long) in found.items():
-        assert_close(found_short, expected[layer][0, :50].numpy(), 1e-3)
-        assert_close(found_long, expected[layer][1:].flatten(0, 1)[:1_550].numpy(), 1e-3)
+    model = transformers.WhisperModel.from_pretrained(name)
+    extractor = transformers.WhisperFeatureExtractor.from_pretrained(name)
+    assert_whisper_agrees(Encoder(name, 4, "float32"), model, extractor, 1e-3)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.03)])
+def test_whisper_with_128_bands(tmp_path, device, precision, tolerance):
+    torch.manual_seed(0)
+    sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 32}
+    shape = {f"{part}_{key}": size for part in ("encoder", "decoder") for key, size in sizes.items()}
+    model = transformers.WhisperModel(
+        transformers.WhisperConfig(d_model=32, num_mel_bins=128, **shape)
+    ).eval()
+    model.save_pretrained(tmp_path)
+    extractor = transformers.WhisperFeatureExtractor(feature_size=128)
+    assert_whisper_agrees(Encoder(tmp_path, 2, precision, device), model, extractor, tolerance)
 
 
 def test_a_batch_that_runs_out_of_memory_is_split(wavlm, monkeypatch):
@@ -167,3 +183,18 @@ def test_a_bad_waveform_is_named(wavlm, waveform, message):
 
 def test_no_waveforms_give_no_features(wavlm):
     assert Encoder(wavlm[1], 1).encode([]) == []
+
+
+@needs_gpu
+def test_cuda_recovers_when_its_memory_really_runs_out(wavlm, caplog):
+    encoder, clips = Encoder(wavlm[1], None, "float32", "cuda"), noise(*[160_000] * 60)
+    expected = encoder.encode(clips)
+    torch.cuda.empty_cache()
+    room = torch.cuda.memory_reserved() + 128 * 2**20
+    torch.cuda.set_per_process_memory_fraction(room / torch.cuda.mem_get_info()[1])
+    try:
+        found = encoder.encode(clips)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert "ran out of memory" in caplog.text
+    assert_close(np.concatenate(found), np.concatenate(expected))

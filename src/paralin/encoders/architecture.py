@@ -78,7 +78,7 @@ class Architecture:
     @property
     def norm_first(self) -> bool:
         """Whether blocks normalise their input, not their output."""
-        return self.family == "whisper" or bool(self.config.get("do_stable_layer_norm"))
+        return self.family == "whisper" or bool(self.config["do_stable_layer_norm"])
 
     def frames(self, samples: int) -> int:
         """How many frames a clip has."""
@@ -128,6 +128,10 @@ def read_settings(path: Path) -> dict[str, Any]:
 
 
 def _wav2vec(name: str, config: dict[str, Any], normalisation: Normalisation) -> Architecture:
+    needed = ["conv_bias", "do_stable_layer_norm", "feat_extract_norm"]
+    for key in needed + (["max_bucket_distance"] if config["model_type"] == "wavlm" else []):
+        if key not in config:
+            raise KeyError(key)
     strides = config["conv_stride"]
     window = 1 + sum((size - 1) * math.prod(strides[:i]) for i, size in enumerate(config["conv_kernel"]))
     shape = config["num_hidden_layers"], config["hidden_size"], config["num_attention_heads"]

@@ -37,8 +37,10 @@ class Source:
 
 def read_list(path: Path) -> list[Source]:
     """A list's clips, longest first: neighbours then pad little, and a lack of memory shows early."""
-    table = pq.read_table(path).sort_by([("duration", "descending"), ("clip", "ascending")])
-    return [Source(**row) for row in table.select(["clip", "audio", "start", "end", "channel"]).to_pylist()]
+    with pq.ParquetFile(path) as file:
+        rows = file.read(["clip", "audio", "start", "end", "channel", "duration"]).to_pylist()
+    rows.sort(key=lambda row: (-row.pop("duration"), row["clip"]))
+    return [Source(**row) for row in rows]
 
 
 def _decode(source: Source, architecture: Architecture) -> Waveform | str:

@@ -20,9 +20,8 @@ from paralin.storage import FORMAT_VERSION, check_format
 
 ROW_GROUP_BYTES = 8 * 2**20
 TYPES = {"frames": np.dtype("<f2"), "pooled": np.dtype("<f4")}
-COLUMNS = pa.schema(
-    {"clip": pa.string(), "frames": pa.int32(), "failure": pa.string(), "features": pa.large_binary()}
-)
+TEXT, BYTES = pa.large_string(), pa.large_binary()
+COLUMNS = pa.schema({"clip": TEXT, "frames": pa.int32(), "failure": TEXT, "features": BYTES})
 
 
 @dataclass(frozen=True)
@@ -61,24 +60,32 @@ class ShardWriter:
         )
         self._type = TYPES[kind]
         self._dimensions = dimensions
-        self._rows: list[dict[str, Any]] = []
+        self._rows: list[pa.RecordBatch] = []
         self._bytes = 0
 
     def add(self, clip: str, features: NDArray[np.floating], frames: int | None = None) -> None:
-        """Store a clip's frames × dimensions or, in a pooled shard, the mean of its `frames` frames."""
+        """Store a clip's frames × dimensions or, in a pooled shard, the mean of its `frames` frames.
+
+        The array is not copied, so it must stay as it is.
+        """
         stored = np.ascontiguousarray(features, self._type).reshape(-1, self._dimensions)
-        self._rows.append({"clip": clip, "frames": frames or len(stored), "features": stored.data.cast("B")})
+        self._append(clip, frames or len(stored), pa.nulls(1, TEXT), _cell(stored.data, BYTES))
         self._bytes += stored.nbytes
         if self._bytes >= ROW_GROUP_BYTES:
             self._flush()
 
     def fail(self, clip: str, reason: str) -> None:
         """Record why a clip has no features."""
-        self._rows.append({"clip": clip, "frames": 0, "failure": reason})
+        self._append(clip, 0, _cell(reason.encode(errors="replace"), TEXT), pa.nulls(1, BYTES))
+
+    def _append(self, clip: str, frames: int, failure: pa.Array, features: pa.Array) -> None:
+        count = pa.Array.from_buffers(pa.int32(), 1, [None, pa.py_buffer(np.array([frames], np.int32))])
+        cells = [_cell(clip.encode(), TEXT), count, failure, features]
+        self._rows.append(pa.RecordBatch.from_arrays(cells, schema=COLUMNS))
 
     def _flush(self) -> None:
         if self._rows:
-            self._file.write_table(pa.Table.from_pylist(self._rows, COLUMNS))
+            self._file.write_table(pa.Table.from_batches(self._rows))
         self._rows, self._bytes = [], 0
 
     def __enter__(self) -> Self:
@@ -87,6 +94,12 @@ class ShardWriter:
     def __exit__(self, *error: object) -> None:
         with self._file:
             self._flush()
+
+
+def _cell(data: bytes | memoryview, kind: pa.DataType) -> pa.Array:
+    """An array of one value. `pa.array` would copy it while other threads wait, and import pandas first."""
+    values = pa.py_buffer(data)
+    return pa.Array.from_buffers(kind, 1, [None, pa.py_buffer(np.array([0, values.size], np.int64)), values])
 
 
 def read_index(path: str | Path) -> ShardIndex:
