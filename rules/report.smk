@@ -9,9 +9,18 @@ try:
 except InputError as error:
     sys.exit(f"paralin: {error}")
 
-# A bundle can be replaced by an older file, which its time would not show.
-BUNDLE_DIGEST = study.bundle and bundle_digest(study.bundle)
 CATEGORIES = {"vowels": "Vowels across languages", "dialogue": "ParalinGPT"}
+
+
+def unless_bundled(**inputs):
+    return {} if study.bundle else inputs
+
+
+def drawing(script, **settings):
+    """A given bundle is watched by its content, so that its name and its time do not matter."""
+    if study.bundle:
+        return job(script, untracked={"summary": study.bundle}, watch=bundle_digest(study.bundle), **settings)
+    return job(script, **settings)
 
 
 def files_of(folder, exhibits, suffix):
@@ -39,7 +48,7 @@ def all_files_of(part):
 
 
 # Only a run from the corpora has these.
-RESULTS_OF, BESIDE_THE_CORPORA = {}, {}
+RESULTS_OF, PAGE_INPUTS = {}, {}
 
 if study.bundle is None:
 
@@ -52,7 +61,7 @@ for part in OUTLINE.parts:
         name:
             f"{part}_tables"
         input:
-            summary=study.bundle or f"summary/{part}.zip",
+            **unless_bundled(summary=f"summary/{part}.zip"),
         output:
             csv=reported("tables", tables_of(OUTLINE.only(part)), "csv"),
             tex=files_of("tables", tables_of(OUTLINE.only(part)), "tex"),
@@ -63,7 +72,7 @@ for part in OUTLINE.parts:
         conda:
             ENVIRONMENT
         params:
-            **job("tables", part=part, watch=BUNDLE_DIGEST),
+            **drawing("tables", part=part),
         shell:
             "{params.command} {log:q}"
 
@@ -71,7 +80,7 @@ for part in OUTLINE.parts:
         name:
             f"{part}_figures"
         input:
-            summary=study.bundle or f"summary/{part}.zip",
+            **unless_bundled(summary=f"summary/{part}.zip"),
         output:
             png=reported("figures", figures_of(OUTLINE.only(part)), "png"),
             pdf=files_of("figures", figures_of(OUTLINE.only(part)), "pdf"),
@@ -82,15 +91,14 @@ for part in OUTLINE.parts:
         conda:
             ENVIRONMENT
         params:
-            **job("figures", part=part, watch=BUNDLE_DIGEST),
+            **drawing("figures", part=part),
         shell:
             "{params.command} {log:q}"
 
 
 rule report_page:
     input:
-        **BESIDE_THE_CORPORA,
-        bundle=study.bundle or "bundle.zip",
+        **PAGE_INPUTS,
         figures=files_of("figures", figures_of(OUTLINE), "png"),
     output:
         page=report(
@@ -102,6 +110,6 @@ rule report_page:
     conda:
         ENVIRONMENT
     params:
-        **job("report", watch=BUNDLE_DIGEST),
+        **drawing("report"),
     shell:
         "{params.command} {log:q}"

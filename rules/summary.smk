@@ -5,7 +5,8 @@ from paralin.report.settings import public_settings
 EXCLUDED = expand("corpora/{corpus}/excluded/scan.parquet", corpus=study.used_corpora) + expand(
     "corpora/{corpus}/excluded/{stage}.parquet", corpus=study.vowel_corpora, stage=["alignment", "vowels"]
 )
-BESIDE_THE_CORPORA.update(
+PAGE_INPUTS.update(
+    summary="bundle.zip",
     excluded="excluded.csv",
     utterances=expand("corpora/{corpus}/utterances.parquet", corpus=study.vowel_corpora),
     phones=expand("corpora/{corpus}/phones.parquet", corpus=study.vowel_corpora),

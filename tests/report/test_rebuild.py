@@ -12,8 +12,8 @@ DRAWING = {"vowels_tables", "vowels_figures", "dialogue_tables", "dialogue_figur
 
 
 def test_a_bundle_alone_rebuilds_what_the_run_made(run, summary, odd, tmp_path):
-    shutil.copy(run / "bundle.zip", tmp_path)
-    study, out = write_study(tmp_path, bundle="bundle.zip"), tmp_path / "out"
+    bundle = shutil.copy(run / "bundle.zip", tmp_path / "a {bundle}'s copy.zip")
+    study, out = write_study(tmp_path, bundle=bundle.name), tmp_path / "out"
     assert jobs_in(snakemake(study, "report")).keys() == DRAWING | {"report"}
 
     names = [each.name for each in tables_of(summary.outline.only("vowels"))]
@@ -35,8 +35,8 @@ def test_a_bundle_alone_rebuilds_what_the_run_made(run, summary, odd, tmp_path):
     snakemake(study, "report", "--report", tmp_path / "snakemake.html")
     assert "Symmetric KL divergence" in (tmp_path / "snakemake.html").read_text()
 
-    shutil.copy(odd / "bundle.zip", tmp_path)
-    os.utime(tmp_path / "bundle.zip", (0, 0))
+    shutil.copy(odd / "bundle.zip", bundle)
+    os.utime(bundle, (0, 0))
     assert jobs_in(snakemake(study, "report", "--dry-run")).keys() >= DRAWING
 
 

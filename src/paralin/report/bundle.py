@@ -68,11 +68,15 @@ def _costs(logs: Path) -> pl.DataFrame:
     costs = pl.DataFrame(
         [cost for path in sorted(paths, key=lambda path: path.stat().st_mtime) for cost in _cost(path)], COST
     )
-    return costs.group_by("stage", maintain_order=True).agg(
-        pl.len().alias("jobs"),
-        pl.max("peak_mb"),
-        pl.sum("seconds").round(1),
-        core_seconds=(pl.col("seconds") * pl.col("threads")).sum().round(1),
+    return (
+        costs.drop_nulls()
+        .group_by("stage", maintain_order=True)
+        .agg(
+            pl.len().alias("jobs"),
+            pl.max("peak_mb"),
+            pl.sum("seconds").round(1),
+            core_seconds=(pl.col("seconds") * pl.col("threads")).sum().round(1),
+        )
     )
 
 

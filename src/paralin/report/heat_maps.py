@@ -23,7 +23,7 @@ Places = dict[str, float]
 SHADES = ListedColormap(colormaps["YlGnBu"](np.linspace(0.12, 0.95, 256)))
 NO_DIFFERENCE: dict[str, Any] = {"facecolor": "#eceef1", "edgecolor": "none"}
 TOO_LITTLE: dict[str, Any] = {"facecolor": "white", "edgecolor": "#c3c8d0", "hatch": "/////", "linewidth": 0}
-GAP = 0.16
+GAP = 0.1
 """Sets the pooled row and column apart, in cells."""
 CELLS_ACROSS_A_PAGE = 15
 
@@ -112,7 +112,7 @@ def _frame(ax: Axes, columns: Places, rows: Places) -> None:
     ax.xaxis.tick_top()
     longest = max(map(len, columns))
     slanted: dict[str, Any] = {"rotation": 35, "ha": "left", "rotation_mode": "anchor"} if longest > 9 else {}
-    ax.set_xticks(list(columns.values()), list(columns), fontsize=6.2 if longest > 1 else 9, **slanted)
+    ax.set_xticks(list(columns.values()), list(columns), fontsize=6 if longest > 1 else 9, **slanted)
     ax.set_yticks(list(rows.values()), list(rows), fontsize=9)
     ax.tick_params(length=0, pad=3)
     ax.spines[:].set_visible(False)
@@ -145,14 +145,17 @@ def _distance(ax: Axes, x: float, y: float, cell: dict[str, Any], scale: ScalarM
     _box(ax, x, y, **({"facecolor": scale.to_rgba(value), "edgecolor": "none"} if differs else NO_DIFFERENCE))
     ink = _ink(value, scale) if differs else "#565d68"
     _write(ax, x, y - 0.17, number(value, ".2f"), color=ink, size=8, weight="bold" if differs else "normal")
-    interval = ", ".join(re.sub(r"\b0\.", ".", number(end, ".2f")) for end in ends)
-    _write(ax, x, y + 0.23, interval, color=ink, size=min(5.8, 53 / len(interval)))
+    # An end that rounds to zero keeps its sign, which decides the colour.
+    interval = ", ".join(re.sub(r"\b0\.", ".", f"{end:.2f}") for end in ends).replace("-", "−")
+    _write(ax, x, y + 0.23, interval, color=ink, size=min(5.8, 52 / len(interval)))
 
 
 def _key(figure: Figure, scale: ScalarMappable, has_too_little: bool, source: str) -> None:
     """The colour bar, the other kinds of cell and where the units come from, under the panels."""
     inch = 1 / figure.get_figheight()
-    figure.set_layout_engine("constrained", rect=(0, 0.72 * inch, 1, 1 - 0.72 * inch), wspace=0.03)
+    figure.set_layout_engine(
+        "constrained", rect=(0, 0.72 * inch, 1, 1 - 0.72 * inch), wspace=0.055, hspace=0.05
+    )
     bar = figure.add_axes((0.04, 0.38 * inch, 0.42, 0.09 * inch))
     figure.colorbar(scale, cax=bar, orientation="horizontal")
     bar.spines[:].set_visible(False)
@@ -168,8 +171,7 @@ def _key(figure: Figure, scale: ScalarMappable, has_too_little: bool, source: st
     sizes: dict[str, Any] = {
         "handlelength": 1.5,
         "handleheight": 1.2,
-        "columnspacing": 1,
         "handletextpad": 0.5,
     }
-    figure.legend(handles=kinds, loc="center right", bbox_to_anchor=(1, 0.38 * inch), ncols=2, **sizes)
+    figure.legend(handles=kinds, loc="center right", bbox_to_anchor=(1, 0.33 * inch), **sizes)
     figure.text(0.04, 0.06 * inch, source, size=6.5, color=canvas.GREY)

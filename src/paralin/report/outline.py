@@ -2,10 +2,11 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from paralin.config.base import Name, Section
 from paralin.config.study import Study
+from paralin.errors import InputError
 
 PARTS = ("vowels", "dialogue")
 
@@ -79,6 +80,16 @@ class Outline(Section):
 
 def outline_of(study: Study) -> Outline:
     """The outline of a study that is run from its corpora."""
+    try:
+        return _outline_of(study)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(
+            f"The study is too large for a report. `{fault['loc'][0]}`: {fault['msg']}."
+        ) from error
+
+
+def _outline_of(study: Study) -> Outline:
     corpora = {
         name: CorpusOutline(language=corpus.language, format=corpus.format)
         for name, corpus in study.corpora.items()

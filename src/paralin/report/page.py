@@ -27,40 +27,38 @@ SCREEN_SCALE = 0.44
 
 
 def write_page(
-    bundle: Path,
+    summary: Path,
     figures: list[Path],
     page: Path,
     excluded: Path | None = None,
     utterances: list[Path] | None = None,
     phones: list[Path] | None = None,
 ) -> None:
-    """`figures` are in the order of `figures_of`. The optional files exist only beside the corpora."""
-    outline = read_manifest(bundle).outline
-    summary = read_summary(bundle, [*outline.parts, "study"])
-    vowels = VowelResults(summary) if outline.vowels else None
+    """`summary` is a bundle and `figures` follow `figures_of`. The optional files are a run's own."""
+    outline = read_manifest(summary).outline
+    found = read_summary(summary, [*outline.parts, "study"])
+    vowels = VowelResults(found) if outline.vowels else None
     findings = {"The vowel study": vowel_findings(vowels)} if vowels else {}
     if outline.dialogue:
-        findings["The dialogue study"] = dialogue_findings(DialogueResults(summary))
+        findings["The dialogue study"] = dialogue_findings(DialogueResults(found))
     aligned = zip(outline.corpora_of("vowels"), utterances or [], phones or [], strict=False)
     html = _template().render(
         outline=outline,
         vowels=vowels,
         findings=findings,
         figures=[
-            {"exhibit": exhibit, "caption": figure_caption(summary, exhibit), "png": path.read_bytes()}
+            {"exhibit": exhibit, "caption": figure_caption(found, exhibit), "png": path.read_bytes()}
             for exhibit, path in zip(figures_of(outline), figures, strict=True)
         ],
-        tables=[
-            {"exhibit": exhibit, "table": build_table(summary, exhibit)} for exhibit in tables_of(outline)
-        ],
-        corpora=appendix.corpora(summary),
-        exclusions=appendix.exclusions(summary, read_exclusions(excluded) if excluded else None),
-        alignment=appendix.alignment(summary) if vowels else [],
+        tables=[{"exhibit": exhibit, "table": build_table(found, exhibit)} for exhibit in tables_of(outline)],
+        corpora=appendix.corpora(found),
+        exclusions=appendix.exclusions(found, read_exclusions(excluded) if excluded else None),
+        alignment=appendix.alignment(found) if vowels else [],
         spectrograms=[
-            found for files in aligned for found in spectrograms(*files, outline.only("vowels").notice)
+            drawn for files in aligned for drawn in spectrograms(*files, outline.only("vowels").notice)
         ],
-        provenance=appendix.provenance(summary),
-        settings=summary.settings,
+        provenance=appendix.provenance(found),
+        settings=found.settings,
         is_rebuilt=excluded is None,
         style=(HERE / "page.css").read_text(encoding="utf-8"),
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import polars as pl
 import polars.selectors as cs
 
-from paralin.dialogue.recipe import SENTIMENTS
+from paralin.dialogue.recipe import CHAIN, SENTIMENTS
 from paralin.frames import VOWELS
 from paralin.report.outline import Outline, VowelOutline
 from paralin.report.schemas import METRICS, SCHEMAS, Schema
@@ -15,7 +15,7 @@ from paralin.vowels.tables import ALL
 LARGEST_NUMBER = 10**12
 LONGEST_TEXT = 10_000
 MOST_VARIANTS = 200
-MOST_RUNS = 2_000
+MOST_RUNS = 10_000
 
 Tables = Mapping[str, pl.DataFrame]
 Allowed = Mapping[str, Sequence[object]]
@@ -48,6 +48,8 @@ def _allowed(part: str, tables: Tables, outline: Outline) -> Allowed:
             **dict.fromkeys(("true", "predicted"), SENTIMENTS),
             "variant": tables["variants"]["variant"].to_list(),
             "metric": METRICS,
+            "part": ("all", *CHAIN),
+            "decision": ("plain", "corrected"),
             "table1_row": range(4, 16),
             "table3_row": range(1, 4),
         }

@@ -58,7 +58,9 @@ def difference(results: VowelResults, pair: Pair) -> Finding:
     names = listing(map(results.label, pair))
     pooled = cells.filter(vowel=ALL, emotion=ALL)
     if pooled.is_empty():
-        return Finding(f"There is too little data to tell whether {names} differ.")
+        notes = results.rows("distances", pair, k=results.findings_k, vowel=ALL, emotion=ALL)["note"]
+        why = "".join(f"The cause: {note}." for note in notes.drop_nulls())
+        return Finding(f"There is too little data to tell whether {names} differ.", why)
     value, low, high, differs = pooled.select("held_out", "held_out_low", "held_out_high", "different").row(0)
     evidence = (
         f"Over all vowels and emotions, the held-out distance is {with_interval(value, low, high, '.2f')}."
