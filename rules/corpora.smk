@@ -20,13 +20,21 @@ def made_by_rule(wildcards):
     return {} if corpus.path else {"download": f"corpora/{wildcards.corpus}/download.json"}
 
 
-# Stamped here, because Snakemake would wrap the same message from a rule in a traceback.
-if workflow.is_main_process:
+def look_over(name):
+    """Stamp a corpus now: from within a rule, its message would come with a traceback."""
+    corpus = study.corpora[name]
+    # Snakemake can't see that the cache was emptied.
+    if corpus.url and not download_folder(corpus).exists():
+        (RESULTS / "corpora" / name / "download.json").unlink(missing_ok=True)
     try:
-        for name in study.used_corpora:
-            stamp_of(name)
+        stamp_of(name)
     except InputError as error:
         sys.exit(f"paralin: {error}")
+
+
+if workflow.is_main_process:
+    for name in study.used_corpora:
+        look_over(name)
 
 
 rule download_corpus:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import polars as pl
@@ -9,13 +10,14 @@ from paralin.corpora.scan import scan_corpus
 
 
 @pytest.fixture
-def scan(tmp_path):
+def scan(tmp_path, monkeypatch):
     """Scan a corpus as the rule does, into the same results each time."""
 
     def run(path, needs_audio=True, **settings):
-        results = tmp_path / "results"
-        folder = results / "corpora" / "mine"
-        folder.mkdir(parents=True, exist_ok=True)
+        results = tmp_path / "results [1]"
+        folder = Path("corpora", "mine")
+        (results / folder).mkdir(parents=True, exist_ok=True)
+        monkeypatch.chdir(results)
         files = {name: folder / name for name in ("utterances", "excluded", "shards", "record")}
         scan_corpus(
             "mine", Corpus(path=path, **settings), needs_audio, 7200, **files, results=results, threads=2

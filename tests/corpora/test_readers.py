@@ -27,9 +27,8 @@ def edit(path, old, new):
     path.write_bytes(path.read_bytes().replace(old.encode(), new.encode(), 1))
 
 
-def test_every_format_has_a_miniature_and_is_in_the_reference():
+def test_every_format_has_a_miniature():
     assert set(format_names()) == {*BUILDERS, "synthetic"}
-    assert all(f"`{name}`" in Corpus.model_fields["format"].description for name in format_names())
 
 
 @pytest.mark.parametrize("name", BUILDERS)
@@ -65,7 +64,7 @@ def test_a_wrong_folder_gets_a_message(name, scan, tmp_path):
 
 def test_two_copies_are_refused_but_a_link_or_results_inside_are_not(scan, tmp_path):
     BUILDERS["emodb"](tmp_path / "one", tones())
-    BUILDERS["emodb"](tmp_path / "results", tones())
+    BUILDERS["emodb"](tmp_path / "results [1]", tones())
     (tmp_path / "one" / "loop").symlink_to(tmp_path)
     assert scan(tmp_path, format="emodb").table.height == 8
     shutil.copytree(tmp_path / "one" / "wav", tmp_path / "two")
@@ -79,12 +78,13 @@ def test_msp_podcast_labels_and_splits_of_an_older_release(scan, tmp_path):
     edit(table, "0000.wav,H,4.2,3.666667,4.0,1,", "0000.wav,U,4.2,3.666667,4.0,Unknown,")
     edit(table, "0001.wav,N", "0001.wav,X")
     edit(table, "Development", "Validation")
+    write_lines(root / "Transcripts" / "MSP-PODCAST_9001_0007.txt", ["café"], "cp1252")
     found = scan(root, format="msp_podcast").table
     assert found.select("emotion", "speaker", "split", "relative").rows()[:2] == [
         ("surprise", None, "train", "MSP-PODCAST_9001_0000"),
         (None, "2", "dev", "MSP-PODCAST_9001_0001"),
     ]
-    assert found["split"].to_list()[4:] == ["test"] * 4
+    assert found["split"].to_list()[4:] == ["test"] * 3
 
 
 @pytest.mark.parametrize("name", ["msp_podcast", "biic_podcast"])

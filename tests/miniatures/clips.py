@@ -48,7 +48,7 @@ def tone(hertz, seconds=0.3, rate=RATE):
 
 
 def tones(count=8, rate=RATE):
-    """Clips that differ in pitch, length and text: two dialogues of two speakers each, in all four emotions."""
+    """Clips that differ in pitch, length and text: two dialogues of two speakers, in four emotions."""
     return [
         Clip(
             tone(300 + 100 * number, 0.3 + 0.05 * number, rate),

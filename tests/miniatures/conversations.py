@@ -80,7 +80,7 @@ def _ms98(side, spoken):
 
 
 def iemocap(folder, clips):
-    """Each dialogue is a session. As in the original, the labels list one speaker's turns, then the other's."""
+    """Each dialogue is a session. The labels list one speaker's turns, then the other's."""
     codes = {"happiness": "hap", "neutral": "neu", "sadness": "sad", "anger": "ang"}
     for session, turns in enumerate(_dialogues(clips), start=1):
         root, dialogue = folder / f"Session{session}", f"Ses{session:02}F_impro01"

@@ -62,7 +62,7 @@ def _with_gaps(intervals, seconds):
 
 
 def dusha(folder, clips, suffix="tsv"):
-    """Raw votes: four annotators who agree, and one who always says `other`. The last speaker is the test set."""
+    """Raw votes: four annotators who agree, and one who always says `other`. The last speaker is `test`."""
     parts = {"train": [], "test": []}
     for number, clip in enumerate(clips):
         split = "test" if clip.speaker == clips[-1].speaker else "train"

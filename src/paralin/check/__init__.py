@@ -1,1 +1,1 @@
-"""`paralin check`: what a study will meet, found before any compute. It imports no torch and writes nothing."""
+"""`paralin check`: what a study will meet, before any compute. It imports no torch and writes nothing."""

@@ -78,8 +78,8 @@ def _judge_sample(found: Survey, limit: float, findings: Findings) -> None:
     failed = found.excluded.filter("failed", "opened")
     heard = found.usable.height - unheard + failed.height
     findings.say(
-        f"{unheard:,} clips were not opened, so the hours are estimates, and more may be silent, duplicate or "
-        "too long. `--thorough` opens them all."
+        f"{unheard:,} clips were not opened, so the hours are estimates, and more may be silent, "
+        "duplicate or too long. `--thorough` opens them all."
     )
     if heard >= FEWEST_TO_JUDGE and failed.height > limit * heard:
         raise InputError(

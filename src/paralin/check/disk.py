@@ -1,5 +1,6 @@
 """The disk space that a run needs, against what is free."""
 
+import os
 import shutil
 from collections import defaultdict
 from collections.abc import Mapping
@@ -49,6 +50,10 @@ def check_disk(
         if size or place == study.results:
             existing = next(folder for folder in (place, *place.parents) if folder.exists())
             drive, free = existing.stat().st_dev, shutil.disk_usage(existing).free
+            if not (existing.is_dir() and os.access(existing, os.W_OK)):
+                findings.problems.append(
+                    f"The run writes to {place}, but {existing} is no folder that you can write to."
+                )
             drives[drive] += size
             findings.say(f"{place}: about {_amount(size)} more is needed, and {_amount(free)} is free.")
             if drives[drive] > free:

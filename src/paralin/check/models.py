@@ -9,14 +9,13 @@ from paralin.check.findings import Findings
 from paralin.config.study import Study
 from paralin.encoders.architecture import read_architecture
 from paralin.encoders.plan import wanted
-from paralin.hub import cached_folder as cached_folder
-from paralin.hub import fetch, folder_stamp
+from paralin.hub import cached_folder, fetch, folder_stamp
 from paralin.workflow.launch import workflow_folder
 
 
 @dataclass
 class Model:
-    """What is known of a model's size. One that is yet to be downloaded is taken to be as large as the papers'."""
+    """A model's size. One that is yet to be downloaded is taken to be as large as the papers'."""
 
     present: bool = False
     size: float = 1.4e9

@@ -13,7 +13,7 @@ LISTENING_SECONDS = 6.0
 def check_study(study: Study, thorough: bool = False) -> tuple[str, bool]:
     """The text to show, and whether the study can run.
 
-    Every audio file is looked for. Unless `thorough`, they are opened only for a few seconds, in random order.
+    Every audio file is looked for. Unless `thorough`, they are opened for only a few seconds.
     """
     findings = Findings()
     if study.bundle is not None:

@@ -30,8 +30,7 @@ class Corpus(Section):
     """A corpus on disk. A named corpus needs only `format` and `path`."""
 
     format: str = "manifest"
-    """`manifest`, `synthetic` (the demo's), or a corpus as it is distributed: `biic_podcast`, `crema_d`, `dusha`,
-    `emodb`, `esd`, `iemocap`, `meld`, `msp_podcast`, `nemo`, `switchboard`."""
+    """`manifest`, `synthetic` (the demo's), or a corpus as it is distributed, such as `msp_podcast`."""
     path: StudyPath | None = None
     """The manifest, or the corpus's folder. Without it, `crema_d`, `emodb` and `nemo` are downloaded."""
     language: Annotated[str | None, Field(validate_default=True)] = None
@@ -45,7 +44,7 @@ class Corpus(Section):
     table: StudyPath | None = None
     """The label table of `msp_podcast` or `biic_podcast`, where it is not the only `labels_consensus.csv`."""
     encoding: str | None = None
-    """The encoding of tables and transcripts that are not UTF-8 and have no byte-order mark, such as `cp1252`."""
+    """The encoding of text files that are not UTF-8 and have no byte-order mark, such as `cp1252`."""
     max_seconds: Annotated[float, Field(gt=0, le=LONGEST_CLIP_SECONDS)] = 120
     """Longer clips are excluded. An encoder's memory grows with the square of a clip's length."""
     duplicates: Literal["exclude", "keep"] = "exclude"

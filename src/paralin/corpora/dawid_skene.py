@@ -28,7 +28,7 @@ def dawid_skene(
     belief = _sums(item, np.eye(size)[vote], len(item_names)) / votes_of_item
 
     def evidence(belief: NDArray[np.float64]) -> NDArray[np.float64]:
-        """For each item and true label, the log likelihood of its votes under the confusions that fit best."""
+        """For each item and true label, its votes' log likelihood under the best confusions."""
         counts = (_sums(said, belief[item], len(cast)).clip(FLOOR) * cast).reshape(-1, size, size)
         confusion = (counts / counts.sum(axis=1, keepdims=True)).reshape(-1, size)
         return _sums(item, np.log(np.where(cast, confusion, 1))[said], len(item_names))

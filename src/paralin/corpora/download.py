@@ -21,27 +21,24 @@ from paralin.storage import FORMAT_VERSION, remove
 
 CONNECTIONS = 4
 MAY_BE_ABSENT = 0.01
-RECEIPT = "download.json"
 
 log = logging.getLogger(__name__)
 
 
 def download_corpus(corpus: Corpus, receipt: Path) -> None:
-    """Fetch what is not yet there. `receipt` becomes a link into the copy, so it breaks if that is deleted."""
+    """Fetch what is not yet there. The copy's folder gets its name only when it is whole."""
     known, url, folder = format_named(corpus.format), str(corpus.url), download_folder(corpus)
     assert known.download is not None
     log.info("%s is under this licence: %s. Please cite: %s", corpus.format, known.licence, known.credit)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
-        if not (folder / RECEIPT).exists():
+        if not folder.exists():
             log.info("Downloading %s to %s.", url, folder)
             unfinished = folder.with_suffix(".unfinished")
             _fetch_all(url, known.download, unfinished)
-            facts = {"format_version": FORMAT_VERSION, "licence": known.licence, "credit": known.credit}
-            (unfinished / RECEIPT).write_text(json.dumps(facts, indent=1))
-            remove(folder)
             unfinished.rename(folder)
-    receipt.symlink_to(folder / RECEIPT)
+    facts = {"format_version": FORMAT_VERSION, "folder": str(folder), "licence": known.licence}
+    receipt.write_text(json.dumps(facts, indent=1))
 
 
 def _fetch_all(url: str, download: Download, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Whether a copy of a corpus brings phone alignments. This runs whenever a study file is read, so it only peeks."""
+"""Whether a copy of a corpus brings phone alignments. Reading a study file runs this, so it only peeks."""
 
 import os
 import re

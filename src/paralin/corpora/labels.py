@@ -41,7 +41,7 @@ SENTIMENT_OF_EMOTION = _by_spelling(
 
 
 def canonical_emotion(label: str) -> str:
-    """The paper's name for an emotion (`Happy` gives `happiness`). An unknown label is only put in lower case."""
+    """The paper's name for an emotion (`Happy` gives `happiness`). Any other label is put in lower case."""
     return EMOTIONS.get(fold(label), fold(label))
 
 

@@ -1,6 +1,7 @@
 """Identify and measure each clip, and remember the result for as long as its file is unchanged."""
 
 import logging
+import os
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -30,7 +31,7 @@ Segment = tuple[float | None, float | None, int | None]
 
 
 class Finding(NamedTuple):
-    """`swing` is the span from the lowest sample to the highest; `fault` is why there is nothing to measure."""
+    """`swing` is the span from the lowest sample to the highest; `fault` is why none were read."""
 
     clip: str | None = None
     duration: float | None = None
@@ -98,11 +99,13 @@ def _hear_files(
 ) -> Iterator[pl.DataFrame]:
     deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
 
+    surely = set(files["audio"].head(FILES_A_TASK))
+
     def hear_some(rows: pl.DataFrame) -> list[Finding]:
         findings = []
         for path, starts, ends, channels in rows.select(SEGMENT).iter_rows():
             segments = list(zip(starts, ends, channels, strict=True))
-            in_time = time.monotonic() < deadline
+            in_time = path in surely or time.monotonic() < deadline
             findings += hear(odd_paths.get(path, path), segments) if in_time else [Finding()] * len(segments)
         return findings
 
@@ -127,6 +130,8 @@ def _hear_files(
 
 def hear(path: str, segments: list[Segment]) -> list[Finding]:
     """Measure segments of one file. A clip's name is the hash of the file's bytes and of its segment."""
+    if not os.path.isfile(path):  # noqa: PTH113 - `Path` is slow in bulk
+        return [Finding(fault="the audio is not a file")] * len(segments)
     content = xxhash.xxh3_128()
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - `Path` is slow in bulk

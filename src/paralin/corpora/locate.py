@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 FROM_WINDOWS = re.compile(r"\s*(?:[A-Za-z]:[\\/]|\\\\)")
@@ -13,8 +14,8 @@ FROM_WINDOWS = re.compile(r"\s*(?:[A-Za-z]:[\\/]|\\\\)")
 def locate(cells: list[str], folder: Path, encoding: str | None = None) -> list[str | None]:
     """The absolute path for each cell, relative to `folder`; `None` for an empty cell.
 
-    A name is taken as it stands if that file exists. Otherwise backslashes part folders, and a name may differ
-    from the one file that fits in letter case, surrounding spaces and the form of its accents.
+    A name is taken as it stands if that file exists. Otherwise backslashes part folders, and a name may
+    differ from the one file that fits in letter case, surrounding spaces and the form of its accents.
     """
     finder = _Finder(str(folder), encoding or "utf-8")
     drive = finder.drive_prefix([cell for cell in cells if FROM_WINDOWS.match(cell)])
@@ -48,8 +49,9 @@ class _Finder:
         return f"{folder}/{name}"
 
     def drive_prefix(self, cells: list[str]) -> int:
-        """How many leading parts of `C:\\data\\...` stand for the manifest's folder. All rows lose the same."""
-        shared = os.path.commonprefix([_parts(cell.lower())[:-1] for cell in cells])
+        """How many leading parts of `C:\\data\\...` stand for the manifest's folder, in all rows alike."""
+        levels = zip(*{tuple(_parts(cell.lower())[:-1]) for cell in cells}, strict=False)
+        shared = list(takewhile(lambda names: len(set(names)) == 1, levels))
         tried = cells[:: len(cells) // 20 + 1]
         for count in range(1, len(shared) + 1):
             if any(os.path.lexists(self.find(cell, count)) for cell in tried):

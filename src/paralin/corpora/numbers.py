@@ -27,9 +27,7 @@ def parse_number(cell: str, marks: set[str]) -> float:
     """A number, or the seconds of a time such as 1:02.5. The error's message says what is wrong."""
     ambiguous = AMBIGUOUS.fullmatch(cell)
     if ambiguous and ("," in marks if ambiguous[1] == "." else marks not in ({","}, {";"})):
-        raise ValueError(
-            f"where '{ambiguous[1]}' may mark decimals or thousands. Use decimal points and no thousands marks"
-        )
+        raise ValueError(f"where '{ambiguous[1]}' may mark decimals or thousands. Write 1.5 and 1500")
     match = NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).replace("−", "-"))
     if not match or not (match["whole"] or match["fraction"]) or _same_marks(match):
         raise ValueError("which is not a number")

@@ -53,6 +53,12 @@ def utterances(source: Source, table: Table, emotions: Sequence[str | None]) -> 
     rows = zip(table.filled("audio"), emotions, table.records("speaker", "split", "text"), strict=True)
     for file, emotion, (speaker, split, text) in rows:
         name = stem(file.replace("\\", "/"))
-        if name.lower() in transcripts:
-            text = read_text(Path(transcripts[name.lower()]), source.corpus.encoding)
-        yield Utterance(name, clips.get(name.lower()), speaker, text, emotion, split=split, relative=name)
+        known = Utterance(name, clips.get(name.lower()), speaker, text, emotion, split=split, relative=name)
+        yield _with_transcript(known, transcripts.get(name.lower()), source.corpus.encoding)
+
+
+def _with_transcript(known: Utterance, path: str | None, encoding: str | None) -> Utterance:
+    try:
+        return known._replace(text=read_text(Path(path), encoding)) if path else known
+    except InputError:
+        return known._replace(failure="its transcript can't be read: if it is not UTF-8, set `encoding`")

@@ -12,7 +12,7 @@ from paralin.corpora.labels import (
     canonical_sentiment,
     relabel,
 )
-from paralin.corpora.source import Source, stem
+from paralin.corpora.source import Source, without_suffix
 from paralin.corpora.text import clean, fold
 from paralin.corpora.utterance import Utterance
 from paralin.errors import InputError, some
@@ -45,13 +45,25 @@ def read_corpus(source: Source) -> pl.DataFrame:
         raise InputError(
             f"{source.path} lists these utterances more than once: {some(twice)}. Keep one of each."
         )
-    return _label(table, source)
+    table = _label(table, source)
+    _note_look_alikes(table, source)
+    return table
+
+
+def _note_look_alikes(table: pl.DataFrame, source: Source) -> None:
+    """Only the user knows whether `Anna` is `anna`, or whether a spreadsheet made `3` of `03`."""
+    for column in ("speaker", "dialogue"):
+        names = table[column].drop_nulls().unique()
+        if alike := names.str.to_lowercase().str.strip_chars_start("0").is_duplicated().sum():
+            source.notes.append(
+                f"{alike:,} {column}s differ from another only in case or leading zeros, and count apart."
+            )
 
 
 def _tidy(utterance: Utterance, source: Source) -> Utterance:
     audio, relative = (utterance.audio, utterance.relative) if source.needs_audio else (None, None)
     if audio and not relative:
-        relative = audio[len(str(source.path)) + 1 : audio.rindex("/") + 1] + stem(audio)
+        relative = without_suffix(audio, f"{source.path}/")
     name = utterance.utterance
     if audio and not audio.isprintable() and _shown(audio) != audio:
         source.odd_paths[_shown(audio)] = audio
@@ -83,8 +95,8 @@ def _label(table: pl.DataFrame, source: Source) -> pl.DataFrame:
     others = table["other_sentiment"].drop_nulls()
     if len(others):
         source.notes.append(
-            f"{len(others):,} utterances count as unlabelled, as their sentiment is none of positive, neutral "
-            f"and negative: {some(others.unique().sort())}. `labels` can translate these."
+            f"{len(others):,} utterances count as unlabelled, as their sentiment is none of positive, "
+            f"neutral and negative: {some(others.unique().sort())}. `labels` can translate these."
         )
     elif table["sentiment"].is_null().all():
         table = table.with_columns(sentiment=each("emotion", SENTIMENT_OF_EMOTION.get))

@@ -40,10 +40,10 @@ def scan_corpus(
     `synthesised` is the folder of a synthetic corpus. `download` only shows that a download is complete.
     """
     source = Source(corpus, needs_audio=needs_audio, results=results, path=synthesised)
-    folder = shards.parent.absolute()
+    folder = shards.parent
     found = survey(source, folder, threads)
     found.check_failures(name, corpus.max_failed)
-    links = _link_odd_paths(source.odd_paths, folder / "links")
+    links = _link_odd_paths(source.odd_paths, folder.absolute() / "links")
     version = {"format_version": str(FORMAT_VERSION)}
     found.usable.with_columns(links).write_parquet(utterances, metadata=version)
     exclusions(found.excluded, name, "scan").write_parquet(excluded, metadata=version)

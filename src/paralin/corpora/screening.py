@@ -45,16 +45,20 @@ def screen_duplicates(table: pl.DataFrame) -> pl.DataFrame:
     verdicts = copies.group_by("_clip").agg(
         _disputed=pl.any_horizontal(pl.col("emotion", "sentiment").drop_nulls().n_unique() > 1),
         _kept=pl.col("utterance").get(gaps.arg_min()),
+        _text=pl.col("text").get(gaps.arg_min()),
     )
     repeat = ~pl.col("_disputed") & (pl.col("utterance") != pl.col("_kept")) & pl.col("dialogue").is_null()
-    disputed = pl.lit("the same audio is listed with different labels")
+    failure = (
+        pl.when("_disputed")
+        .then(pl.lit("the same audio is listed with different labels"))
+        .when(repeat & (pl.col("text") != pl.col("_text")))
+        .then("the same audio is listed with another transcript: " + pl.col("_kept"))
+    )
+    harmless = pl.when(repeat & failure.is_null()).then(
+        "the audio repeats another utterance: " + pl.col("_kept")
+    )
     return (
         table.join(verdicts, on="_clip", how="left", maintain_order="left")
-        .with_columns(
-            failure=pl.coalesce("failure", pl.when("_disputed").then(disputed)),
-            left_out=pl.coalesce(
-                "left_out", pl.when(repeat).then("the audio repeats another utterance: " + pl.col("_kept"))
-            ),
-        )
-        .drop("_clip", "_disputed", "_kept")
+        .with_columns(failure=pl.coalesce("failure", failure), left_out=pl.coalesce("left_out", harmless))
+        .drop("_clip", "_disputed", "_kept", "_text")
     )

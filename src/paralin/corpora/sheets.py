@@ -61,7 +61,7 @@ def _parse(path: Path, lines: list[str], first: int, separator: str, quoted: boo
 
 def _swallows_a_row(cells: list[str], further_lines: list[str], separator: str, full_row: int) -> bool:
     """Whether a cell with line breaks is really several rows, joined by stray quotation marks."""
-    inside = any(separator in line for cell in cells for line in cell.splitlines()[1:])
+    inside = any(cell.count(separator) >= full_row and len(cell.splitlines()) > 1 for cell in cells)
     return inside and any(line.count(separator) >= full_row for line in further_lines)
 
 

@@ -102,7 +102,7 @@ class Source:
 
     def _several(self, what: str, files: list[Path] | list[str]) -> InputError:
         return InputError(
-            f"{self.path} holds {what} more than once: {some(files, 3)}. Set `path` to one copy of the corpus."
+            f"{self.path} holds {what} more than once: {some(files, 3)}. Set `path` to a single copy."
         )
 
 
@@ -112,8 +112,13 @@ def stem(file: str) -> str:
     return name.rpartition(".")[0] or name
 
 
+def without_suffix(file: str, folder: str) -> str:
+    """A file's path below `folder`, which ends with a slash, without its suffix."""
+    return file[len(folder) : file.rindex("/") + 1] + stem(file)
+
+
 def _walk(folder: str, seen: set[str]) -> Iterator[os.DirEntry[str]]:
-    """The files below a folder. Links are followed, each folder is entered once, and hidden names are skipped."""
+    """The files below a folder. Links are followed, no folder is entered twice, and none that is hidden."""
     seen.add(os.path.realpath(folder))
     try:
         with os.scandir(folder) as listing:

@@ -1,4 +1,4 @@
-"""Everything that is known of a corpus before any compute. The scan stores it, and `paralin check` shows it."""
+"""What is known of a corpus before any compute. The scan stores it, and `paralin check` shows it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,5 +56,5 @@ def survey(
         table = screen_duplicates(table)
     clips = table.filter(usable())["clip"].drop_nulls()
     if repeats := len(clips) - clips.n_unique():
-        source.notes.append(f"{repeats:,} utterances repeat the audio of another, and are kept.")
+        source.notes.append(f"Utterances that repeat the audio of another, and are kept: {repeats:,}.")
     return Survey(table, sound)

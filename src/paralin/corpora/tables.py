@@ -91,8 +91,8 @@ def read_table(
 ) -> Table:
     """Read the named columns of a CSV file, with any usual separator, or of a workbook.
 
-    A column is found whatever its letter case, spaces and underscores: under the name that `renamed` gives it,
-    or else its own, or else one of its `aliases`. A column with no name is `column N`, counted from 1.
+    A column is found whatever its letter case, spaces and underscores: under its name in `renamed`, or
+    else its own, or else one of its `aliases`. A column with no name is `column N`, counted from 1.
     """
     renamed = renamed or {}
     names = {

@@ -61,8 +61,8 @@ def _from_votes(source: Source) -> tuple[dict[str, Columns], Mapping[str, str | 
         raise source.lacks("votes (raw_crowd_train.tsv) and no aggregated_dataset/crowd_train.jsonl")
     if len(parts) < len(PARTS):
         source.notes.append(
-            f"The votes of {some(part for part in PARTS if part not in parts)} are absent. The authors aggregate "
-            "all four parts together, so a few labels may differ from theirs."
+            f"The votes of {some(part for part in PARTS if part not in parts)} are absent. The authors "
+            "aggregate all four parts together, so a few labels may differ from theirs."
         )
     beliefs = dawid_skene(*([row[place] or "" for row in votes] for place in range(3)))
     return tables, {name: label for name, (label, chance) in beliefs.items() if chance >= CONFIDENCE}
@@ -95,8 +95,8 @@ def _columns(source: Source, path: Path, names: tuple[str, ...]) -> Columns:
 
 FORMAT = Format(
     read,
-    credit="Kondratenko V, Sokolov A, Karpov N, Kutuzov O, Savushkin N, Minkin F. Large raw emotional dataset "
-    "with aggregation mechanism. arXiv:2212.12266, 2022.",
+    credit="Kondratenko V, Sokolov A, Karpov N, Kutuzov O, Savushkin N, Minkin F. Large raw emotional "
+    "dataset with aggregation mechanism. arXiv:2212.12266, 2022.",
     licence="Its authors' own public licence, in the repository salute-developers/golos",
     language="ru",
     files=r"(raw_)?(crowd|podcast)_(train|test)\.(tsv|jsonl)",

@@ -38,8 +38,8 @@ def read(source: Source) -> Iterator[Utterance]:
 
 FORMAT = Format(
     read,
-    credit="Burkhardt F, Paeschke A, Rolfes M, Sendlmeier WF, Weiss B. A database of German emotional speech. "
-    "Interspeech 2005.",
+    credit="Burkhardt F, Paeschke A, Rolfes M, Sendlmeier WF, Weiss B. A database of German emotional "
+    "speech. Interspeech 2005.",
     licence="CC0-1.0, as audEERING's republication states",
     language="de",
     codes=CODES,

@@ -19,7 +19,7 @@ LINE = re.compile(r"^\s*(\d{4}_\d{6})[ \t]*(.*?)\s*$", re.MULTILINE)
 
 
 def read(source: Source) -> Iterator[Utterance]:
-    """The utterances in the corpus's `language`. The folder names the emotion, or else the transcript does."""
+    """The utterances in the corpus's `language`. The folder names the emotion, or else the transcript."""
     mandarin = _is_mandarin(source)
     clips = source.audio(r"\d{4}_\d{6}")
     in_splits = any(Path(clip).parent.name.lower() in SPLITS for clip in clips.values())

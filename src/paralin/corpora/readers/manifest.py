@@ -10,7 +10,7 @@ from paralin.corpora.formats import Format
 from paralin.corpora.labels import SPLITS
 from paralin.corpora.locate import locate
 from paralin.corpora.numbers import NO_NUMBER
-from paralin.corpora.source import Source, stem
+from paralin.corpora.source import Source, without_suffix
 from paralin.corpora.tables import Table, columns_found, read_table
 from paralin.corpora.text import fold
 from paralin.corpora.utterance import Utterance
@@ -83,11 +83,12 @@ def _table(source: Source) -> Table:
     )
     needed = [("audio",)] if source.needs_audio else []
     needed += [] if corpus.alignment.method == "textgrid" else [("text",)]
+    needed += [("start",), ("end",)] if source.needs_audio and ("start" in table or "end" in table) else []
     for choices in (*needed, ("emotion", "sentiment")):
         if not any(column in table for column in choices):
             raise InputError(
-                f"{path} has no column `{'` or `'.join(choices)}`. {columns_found(table.header)} Add it, or say "
-                f"which it is in the study: `columns: {{{choices[0]}: NAME}}`."
+                f"{path} has no column `{'` or `'.join(choices)}`. {columns_found(table.header)} Add it, "
+                f"or say which it is in the study: `columns: {{{choices[0]}: NAME}}`."
             )
     return table
 
@@ -99,12 +100,11 @@ def _audio(source: Source, table: Table) -> list[str | None]:
 
 
 def _relative_names(audio: list[str | None], folder: Path) -> list[str | None]:
-    """Paths without suffixes, relative to the manifest, or else to the folder that all the audio shares."""
-    parents = {file.rpartition("/")[0] + "/" for file in audio if file}
-    base = f"{folder}/"
-    if not all(parent.startswith(base) for parent in parents):
-        base = os.path.commonpath(list(parents)).rstrip("/") + "/"
-    return [file and file[len(base) : file.rindex("/") + 1] + stem(file) for file in audio]
+    """Paths without suffixes, relative to the manifest, or to the folder that the audio outside shares."""
+    inside = f"{folder}/"
+    others = {file.rpartition("/")[0] + "/" for file in audio if file and not file.startswith(inside)}
+    outside = os.path.commonpath(list(others) or ["/"]).rstrip("/") + "/"
+    return [file and without_suffix(file, inside if file.startswith(inside) else outside) for file in audio]
 
 
 def _times(table: Table) -> list[list[float | None]]:
@@ -163,8 +163,9 @@ def turns_in(table: Table, starts: list[float | None]) -> list[int | None]:
             if first.setdefault(turns[index], index) != index:
                 raise table.fault(
                     index,
-                    f"turn {turns[index]} of dialogue {dialogue} is in row {table.rows[first[turns[index]]]} too. "
-                    "Give each dialogue a name of its own, across all splits, and each turn a number.",
+                    f"turn {turns[index]} of dialogue {dialogue} is in row "
+                    f"{table.rows[first[turns[index]]]} too. Give each dialogue a name of its own, across "
+                    "all splits, and each turn a number.",
                 )
     return turns
 
@@ -177,7 +178,7 @@ def _names(
     channels: list[int | None],
     turns: list[int | None],
 ) -> list[str]:
-    """The given names, which must differ. Other rows are named after their audio, or else their turn or row."""
+    """The given names, which must differ. Others are named after their audio, turn or row."""
     names: list[str] = []
     uses: Counter[str] = Counter()
     for at, (given, dialogue) in enumerate(table.records("utterance", "dialogue")):
@@ -198,4 +199,3 @@ def _names(
 
 
 FORMAT = Format(read, named_files=named_files)
-_channels, _turns = channels_in, turns_in

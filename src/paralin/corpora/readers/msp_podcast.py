@@ -18,7 +18,8 @@ def read(source: Source) -> Iterator[Utterance]:
 FORMAT = Format(
     read,
     credit="Lotfian R, Busso C. Building naturalistic emotionally balanced speech corpus by retrieving "
-    "emotional speech from existing podcast recordings. IEEE Transactions on Affective Computing 10(4), 2019.",
+    "emotional speech from existing podcast recordings. IEEE Transactions on Affective Computing "
+    "10(4), 2019.",
     licence="By agreement with the corpus's authors",
     language="en",
     files=podcasts.FILES,

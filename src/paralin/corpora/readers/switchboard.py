@@ -49,7 +49,7 @@ def read(source: Source) -> Iterator[Utterance]:
 
 
 def _match(sides: list[list[Segment]], start: float, end: float) -> tuple[int, str] | None:
-    """The side whose segments span these times, and its words. If both do: the one that speaks, or is nearer."""
+    """The side whose segments span these times, and its words. Of two, the one that speaks or is nearer."""
     spans = [(spoken_between(segments, start, end), channel) for channel, segments in enumerate(sides)]
     fits = sorted((not span.text, span.error, channel, span.text) for span, channel in spans if span)
     if not fits or (len(fits) > 1 and fits[0][:2] == fits[1][:2]):
@@ -67,8 +67,8 @@ def _annotations(source: Source, path: Path) -> dict[int, list[Annotation]]:
                 calls[call].append((float(start), float(end), name, _majority(votes)))
             except ValueError as error:
                 raise InputError(
-                    f"{path}, line {number}, is not an id, a start, an end and votes. Use the file as the LDC "
-                    "distributes it."
+                    f"{path}, line {number}, is not an id, a start, an end and votes. Use the file as "
+                    "the LDC distributes it."
                 ) from error
     return calls
 
