@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 from paralin.report.catalogue import figures_of, tables_of
 from paralin.report.figures import draw_figure
@@ -45,3 +47,10 @@ def test_a_damaged_bundle_stops_the_run_with_one_message(run, tmp_path):
     output = snakemake(write_study(tmp_path, bundle="bundle.zip"), "report", check=False)
     assert "is not a whole paralin bundle" in output
     assert "Traceback" not in output
+
+
+def test_no_job_before_the_figures_imports_drawing_code():
+    """A job reruns when code that it imports changes, so a changed plot must be no part of these."""
+    jobs = ", ".join(f"paralin.report.{name}" for name in ("summarise", "excluded", "bundle", "tables"))
+    code = f"import sys, {jobs}; print('matplotlib' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

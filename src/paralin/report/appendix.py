@@ -151,7 +151,7 @@ def _vowel_models(summary: Summary) -> list[Table]:
             [
                 *_text("analysis", "model", "revision"),
                 layer,
-                *_text("precision", "fine_tuned", "tuned_on"),
+                *_text("final_norm", "precision", "fine_tuned", "tuned_on"),
                 seed,
             ],
         ),

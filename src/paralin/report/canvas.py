@@ -102,7 +102,8 @@ def estimate(axes: Axes, y: float, value: float, low: float | None, high: float 
     """A point with its interval, as one row of a forest plot."""
     if low is not None and high is not None:
         axes.plot([low, high], [y, y], color=style["color"], solid_capstyle="butt")
-    axes.plot([value], [y], **{"marker": "o", "linestyle": ""} | style)
+    style.setdefault("marker", "o")
+    axes.plot([value], [y], linestyle="", **style)
 
 
 def as_forest(axes: Axes, reference: float | None) -> None:

@@ -79,7 +79,7 @@ def _scale(values: pl.Series) -> ScalarMappable:
 
 
 def _ink(value: float, scale: ScalarMappable) -> str:
-    return "white" if scale.norm(value) > 0.54 else canvas.INK
+    return "white" if value > 0.54 * scale.get_clim()[1] else canvas.INK
 
 
 def _places(labels: list[str]) -> Places:

@@ -6,6 +6,7 @@ from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from paralin.config.base import Name, Section
 from paralin.config.study import Study
+from paralin.config.vowels import VowelStudy
 from paralin.errors import InputError
 
 PARTS = ("vowels", "dialogue")
@@ -95,13 +96,17 @@ def _outline_of(study: Study) -> Outline:
         for name, corpus in study.corpora.items()
         if name in study.used_corpora
     }
-    vowels = study.vowels and VowelOutline(
-        corpora=study.vowels.corpora,
-        emotions=study.vowels.emotions,
-        clusters=study.vowels.clusters,
-        shown_k=study.vowels.shown_k,
-        k_is_chosen=study.vowels.main_k is not None,
-        analyses=list(study.vowels.analyses(study.seed)),
-    )
-    dialogue = study.dialogue and DialogueOutline(corpus=study.dialogue.corpus)
+    vowels = _vowel_outline(study.vowels, study.seed) if study.vowels else None
+    dialogue = DialogueOutline(corpus=study.dialogue.corpus) if study.dialogue else None
     return Outline(corpora=corpora, vowels=vowels, dialogue=dialogue)
+
+
+def _vowel_outline(study: VowelStudy, seed: int) -> VowelOutline:
+    return VowelOutline(
+        corpora=study.corpora,
+        emotions=study.emotions,
+        clusters=study.clusters,
+        shown_k=study.shown_k,
+        k_is_chosen=study.main_k is not None,
+        analyses=list(study.analyses(seed)),
+    )

@@ -79,9 +79,9 @@ def _draw(samples: NDArray[np.float32], rate: int, phones: pl.DataFrame, notice:
 def _image(axes: Axes, samples: NDArray[np.float32], rate: int, start: float) -> None:
     window, end = round(WINDOW_SECONDS * rate), start + len(samples) / rate
     emphasised = np.diff(samples, prepend=samples[:1])
-    power, hertz, _ = mlab.specgram(
-        emphasised, NFFT=window, Fs=rate, noverlap=window - round(HOP_SECONDS * rate), pad_to=4 * window
-    )
+    overlap = window - round(HOP_SECONDS * rate)
+    found = mlab.specgram(emphasised, NFFT=window, Fs=rate, noverlap=overlap, pad_to=4 * window)
+    power, hertz, _ = map(np.asarray, found)
     decibels = 10 * np.log10(power[hertz <= TOP_HZ] + 1e-20)
     top, margin = hertz[hertz <= TOP_HZ][-1] / 1000, (WINDOW_SECONDS - HOP_SECONDS) / 2
     axes.imshow(
