@@ -1,4 +1,4 @@
-"""From transcripts or given TextGrids to each corpus's table of phones."""
+# From transcripts or given TextGrids to each corpus's table of phones.
 
 from snakemake.exceptions import IncompleteCheckpointException
 
@@ -24,7 +24,8 @@ def aligner_of(wildcards):
     """The folder of the models that align a corpus, as a list that is empty for given TextGrids."""
     folders = {"train": ["trained"], "pretrained": ["pretrained"], "textgrid": []}
     return [
-        f"corpora/{wildcards.corpus}/alignment/{name}" for name in folders[alignment_plan.method_of(aligned_corpus(wildcards))]
+        f"corpora/{wildcards.corpus}/alignment/{name}"
+        for name in folders[alignment_plan.method_of(aligned_corpus(wildcards))]
     ]
 
 
@@ -111,7 +112,10 @@ rule train_aligner:
             lists=lambda wildcards: [
                 alignment_list(wildcards.corpus, shard) for shard in shards_of(wildcards.corpus, "alignment")
             ],
-            untracked={"program": MFA.program, "max_failed": lambda wildcards: aligned_corpus(wildcards).max_failed},
+            untracked={
+                "program": MFA.program,
+                "max_failed": lambda wildcards: aligned_corpus(wildcards).max_failed,
+            },
         ),
     shell:
         "{params.command} {log:q}"

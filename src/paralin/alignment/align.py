@@ -20,7 +20,6 @@ from paralin.alignment.text import Word
 from paralin.alignment.textgrid import Phone, parse, phones_in_words
 from paralin.storage import FORMAT_VERSION
 
-FRAME_SECONDS = 0.01
 NO_PATH = "MFA found no way to fit the transcript to the audio"
 
 
@@ -45,7 +44,7 @@ def align_list(
             transcripts = dictionary.pronounce(texts, partial(_guess, aligner, folder), keep_spaces)
         transcripts = _within(phones_of(folder.model), transcripts)
         staged = stage(
-            table, transcripts, aligner.folder, recipe.PHONE_SECONDS if method == "train" else FRAME_SECONDS
+            table, transcripts, aligner.folder, recipe.least_frames if method == "train" else lambda _: 1
         )
         found = _align(aligner, staged, folder.model) if staged.files else {}
     rows = range(table.height)

@@ -15,7 +15,7 @@ from paralin.cache import cache_folder
 from paralin.errors import InputError
 from paralin.storage import FORMAT_VERSION, remove
 
-OLDEST_MFA, FIRST_UNKNOWN_MFA = (3, 2), (4, 0)
+OLDEST_MFA, FIRST_UNKNOWN_MFA = (3, 3), (4, 0)
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ def prepare_mfa(spec: Path, own: Path | None, record: Path) -> None:
         version = mfa.version()
     if not OLDEST_MFA <= tuple(map(int, version.split(".")[:2])) < FIRST_UNKNOWN_MFA:
         raise InputError(
-            f"{installation.program} is MFA {version}, and paralin works with 3.2 up to 3.x. "
+            f"{installation.program} is MFA {version}, and paralin works with 3.3 and later 3.x. "
             "Remove `mfa` from the study, and the workflow builds its own."
         )
     record.write_text(json.dumps({"format_version": FORMAT_VERSION, "version": version}))

@@ -14,6 +14,7 @@ from pathlib import Path
 import regex
 
 from paralin.alignment.ipa import VOWEL_LETTERS, is_vocalic
+from paralin.alignment.text import Pronunciation
 
 STRESS = "ˈˌ"
 TONAL = ("cmn", "yue", "hak", "vi", "th", "shn", "my")
@@ -21,12 +22,14 @@ TONAL = ("cmn", "yue", "hak", "vi", "th", "shn", "my")
 TONE = regex.compile(r"(?<=.)[\dɜ]+$")
 MARKS = r"[\p{M}\p{Lm}˞]*"
 PHONE = regex.compile(rf"(?:[{VOWEL_LETTERS}]{MARKS})+|(?:(?![{VOWEL_LETTERS}])[\p{{Ll}}\p{{Lo}}]{MARKS})+")
-SYLLABIC_SONORANTS = ("de", "en", "da", "nl", "lb", "nb", "sv")
+DOUBLED_VOWEL = regex.compile(rf"([{VOWEL_LETTERS}]{MARKS})\1")
+LEFT_IN_ASCII = str.maketrans("ANSXZ:", "ɑŋʃχʒː")
+SYLLABIC_SONORANTS = ("de", "en", "da", "lb", "nb")
+# Unless the schwa that is usually dropped has to earn its place, its model learns to be a nasal.
+SELDOM = ("0.01",)
 
-Phones = tuple[str, ...]
 
-
-def variants(phonemes: Sequence[str], language: str) -> list[Phones]:
+def variants(phonemes: Sequence[str], language: str) -> list[Pronunciation]:
     """The ways to say one word, the full form first."""
     phones: list[str] = []
     stressed = set()
@@ -41,16 +44,18 @@ def variants(phonemes: Sequence[str], language: str) -> list[Phones]:
         phones = _vocalise_german_r(phones)
     elif language == "cmn":
         phones = _single_mandarin_glide(phones)
-    found = [phones, _without_schwa(phones)] if language in SYLLABIC_SONORANTS else [phones]
-    return list(dict.fromkeys(tuple(form) for form in found if form))
+    if language in SYLLABIC_SONORANTS and (reduced := _without_schwa(phones)) != phones:
+        return [Pronunciation(tuple(phones), SELDOM), Pronunciation(tuple(reduced))]
+    return [Pronunciation(tuple(phones))] if phones else []
 
 
 def _phones_of(phoneme: str, language: str) -> list[str]:
     symbol = phoneme.lstrip(STRESS)
     if language in TONAL:
         symbol = TONE.sub("", symbol)
-    if known := _symbols().get((language, symbol)):
+    if (known := _symbols().get((language, symbol))) is not None:
         return known.split()
+    symbol = DOUBLED_VOWEL.sub(r"\1ː", symbol.translate(LEFT_IN_ASCII))
     return [
         unicodedata.normalize("NFC", phone) for phone in PHONE.findall(unicodedata.normalize("NFD", symbol))
     ]

@@ -58,7 +58,7 @@ class _Reader:
     def _word(self, spelling: str, readings: list[list[list[str]]]) -> Word:
         joined = ([phoneme for word in reading for phoneme in word] for reading in readings)
         forms = dict.fromkeys(form for phonemes in joined for form in variants(phonemes, self.language))
-        return Word(spelling, tuple(map(Pronunciation, forms)))
+        return Word(spelling, tuple(forms))
 
     def _characters(self, run: str) -> list[Word]:
         """Each character is a word, read in its run so that its neighbours decide between its readings."""

@@ -12,20 +12,7 @@ OVERRUN_SECONDS = 0.1
 
 def match_textgrids(utterances: pl.DataFrame, tiers: pl.DataFrame) -> pl.DataFrame:
     """Add `phones`, in seconds from the clip's start, or the `reason` that there are none."""
-    grids = _grids_of(utterances["relative"].unique(), tiers["grid"].unique())
-    owners = defaultdict(list)
-    for index, (grid, owner) in enumerate(tiers.select("grid", "owner").iter_rows()):
-        owners[grid].append((owner, index))
-    chosen = [
-        _tier_of(owners[grids[relative]], speaker)
-        if relative in grids
-        else "there is no TextGrid with the audio's name"
-        for relative, speaker in utterances.select("relative", "speaker").iter_rows()
-    ]
-    matched = utterances.with_columns(
-        tier=pl.Series([found if isinstance(found, int) else None for found in chosen], dtype=pl.UInt32),
-        reason=pl.Series([found if isinstance(found, str) else None for found in chosen], dtype=pl.String),
-    )
+    matched = _with_tier(utterances, tiers)
     tiers = tiers.with_row_index("tier").with_columns(last=pl.col("phones").list.last().struct.field("end"))
     matched = matched.join(
         tiers.select("tier", "last", fault="reason"), on="tier", how="left", maintain_order="left"
@@ -42,6 +29,24 @@ def match_textgrids(utterances: pl.DataFrame, tiers: pl.DataFrame) -> pl.DataFra
     no_phones = pl.when(pl.col("phones").is_null()).then(pl.lit("the TextGrid has no phones for the clip"))
     return matched.join(cut, on="utterance", how="left", maintain_order="left").with_columns(
         reason=pl.coalesce("reason", no_phones)
+    )
+
+
+def _with_tier(utterances: pl.DataFrame, tiers: pl.DataFrame) -> pl.DataFrame:
+    """Add the row of the utterance's `tier`, or the `reason` that it has none."""
+    grids = _grids_of(utterances["relative"].unique(), tiers["grid"].unique())
+    owners: dict[str | None, list[tuple[str, int]]] = defaultdict(list)
+    for index, (grid, owner) in enumerate(tiers.select("grid", "owner").iter_rows()):
+        owners[grid].append(((owner or "").lower(), index))
+    speakers = utterances["speaker"].str.to_lowercase()
+    known = set(speakers.drop_nulls())
+    chosen = [
+        _tier_of(owners[grids.get(relative)], speaker, known)
+        for relative, speaker in zip(utterances["relative"], speakers, strict=True)
+    ]
+    return utterances.with_columns(
+        tier=pl.Series([found if isinstance(found, int) else None for found in chosen], dtype=pl.UInt32),
+        reason=pl.Series([found if isinstance(found, str) else None for found in chosen], dtype=pl.String),
     )
 
 
@@ -68,17 +73,17 @@ def _grids_of(relatives: Iterable[str], grids: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _tier_of(owners: list[tuple[str | None, int]], speaker: str | None) -> int | str:
+def _tier_of(owners: list[tuple[str, int]], speaker: str | None, speakers: set[str]) -> int | str:
     """The index of the tier that holds the speaker's phones, or the reason that there is none."""
-    if len(owners) == 1:
+    if not owners:
+        return "there is no TextGrid with the audio's name"
+    if len(owners) == 1 and (speaker is None or owners[0][0] not in speakers):
         return owners[0][1]
     for wanted in (speaker, ""):
-        found = [
-            index for owner, index in owners if wanted is not None and (owner or "").lower() == wanted.lower()
-        ]
+        found = [index for owner, index in owners if owner == wanted]
         if len(found) == 1:
             return found[0]
-    return "the TextGrid has several tiers of phones, and none is named after the utterance's speaker"
+    return "the TextGrid has tiers of phones, but none is named after the utterance's speaker"
 
 
 def _cut(clips: pl.DataFrame, tiers: pl.DataFrame) -> pl.DataFrame:

@@ -5,7 +5,7 @@ own text normalisation has nothing to change.
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,9 @@ from paralin.progress import track
 KEY = ["clip", "speaker", "text"]
 UNKNOWN = (Pronunciation(("spn",)),)
 SHORTEST_SECONDS = 0.1
+FRAME_SECONDS = 0.01
+
+LeastFrames = Callable[[str], int]
 
 
 @dataclass
@@ -45,9 +48,9 @@ class Staged:
 
 
 def stage(
-    clips: pl.DataFrame, transcripts: Sequence[list[Word]], folder: Path, phone_seconds: float
+    clips: pl.DataFrame, transcripts: Sequence[list[Word]], folder: Path, least_frames: LeastFrames
 ) -> Staged:
-    """Write each clip that can be aligned, given the least time that a phone takes.
+    """Write each clip that can be aligned, given the least frames that a phone takes.
 
     A clip of an unknown speaker is a speaker of its own.
     """
@@ -55,7 +58,7 @@ def stage(
     speakers: dict[str | int, int] = {}
     for row, clip in track(enumerate(clips.iter_rows(named=True)), clips.height, "clips staged"):
         words = transcripts[row]
-        if reason := obstacle(words, clip["duration"], phone_seconds):
+        if reason := obstacle(words, clip["duration"], least_frames):
             staged.failed[row] = reason
             continue
         speaker = speakers.setdefault(clip["speaker"] or row, len(speakers))
@@ -80,15 +83,17 @@ def unknown_words(words: list[Word]) -> list[str]:
     return [word.spelling for word in words if not word.pronunciations and not word.is_noise]
 
 
-def obstacle(words: list[Word], seconds: float, phone_seconds: float) -> str | None:
+def obstacle(words: list[Word], seconds: float, least_frames: LeastFrames) -> str | None:
     """Why a clip can not be aligned, if that is plain beforehand."""
     spoken, unknown = [word for word in words if not word.is_noise], unknown_words(words)
     if not spoken:
         return "the transcript has no words"
     if 2 * len(unknown) > len(spoken):
         return "most of the transcript's words have no pronunciation in the corpus's language"
-    phones = sum(min(len(form.phones) for form in word.pronunciations or UNKNOWN) for word in words)
-    if seconds < max(phones * phone_seconds, SHORTEST_SECONDS):
+    frames = sum(
+        min(sum(map(least_frames, form.phones)) for form in word.pronunciations or UNKNOWN) for word in words
+    )
+    if seconds < max(frames * FRAME_SECONDS, SHORTEST_SECONDS):
         return "the clip is too short for its transcript"
     return None
 

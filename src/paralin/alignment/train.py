@@ -45,9 +45,9 @@ def train_model(
     folder.mkdir()
     with workspace(program) as aligner:
         staged = stage(
-            sample, [transcripts[row] for row in sample["row"]], aligner.folder, recipe.PHONE_SECONDS
+            sample, [transcripts[row] for row in sample["row"]], aligner.folder, recipe.least_frames
         )
-        shutil.copyfile(_train(aligner, staged, float(sample["duration"].sum())), ModelFolder(folder).model)
+        shutil.copyfile(_train(aligner, staged), ModelFolder(folder).model)
     write_dictionary({word for words in transcripts for word in words}, ModelFolder(folder).dictionary)
     record = {
         "format_version": FORMAT_VERSION,
@@ -62,7 +62,7 @@ def train_model(
 def _usable(clips: pl.DataFrame, transcripts: list[list[Word]], name: str, max_failed: float) -> pl.DataFrame:
     """Stop before the training where too many clips are sure to fail, as with the wrong language."""
     reasons = [
-        obstacle(words, seconds, recipe.PHONE_SECONDS)
+        obstacle(words, seconds, recipe.least_frames)
         for words, seconds in zip(transcripts, clips["duration"], strict=True)
     ]
     clips = clips.with_columns(reason=pl.Series(reasons, dtype=pl.String), utterance="clip")
@@ -87,10 +87,10 @@ def _sample(clips: pl.DataFrame, transcripts: list[list[Word]], seconds: float) 
     return ordered.filter(needed | (pl.col("duration").cum_sum() <= seconds)).sort("row")
 
 
-def _train(aligner: Mfa, staged: Staged, seconds: float) -> Path:
+def _train(aligner: Mfa, staged: Staged) -> Path:
     phones = sorted({phone for word in staged.names for form in word.pronunciations for phone in form.phones})
     options: list[str | Path] = []
-    for option, content in recipe.files(phones, seconds).items():
+    for option, content in recipe.files(phones).items():
         path = aligner.folder / f"{option}.yaml"
         path.write_text(yaml.safe_dump(content))
         options += [f"--{option}_path", path]
