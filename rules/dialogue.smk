@@ -32,8 +32,29 @@ wildcard_constraints:
     seed=r"\d+",
 
 
+localrules:
+    check_turns,
+
+
+rule check_turns:
+    input:
+        utterances=f"corpora/{DIALOGUE.corpus}/utterances.parquet",
+    output:
+        checked="dialogue/turns.checked",
+    log:
+        "logs/check_turns.log",
+    priority: 100
+    conda:
+        ENVIRONMENT
+    params:
+        **job("check_turns", corpus=DIALOGUE.corpus, splits=DIALOGUE.splits, responder=DIALOGUE.responder),
+    shell:
+        "{params.command} {log:q}"
+
+
 rule prepare_turns:
     input:
+        checked=[rules.check_turns.output.checked] if DIALOGUE.uses_speech else [],
         utterances=f"corpora/{DIALOGUE.corpus}/utterances.parquet",
         pooled=lambda wildcards: (
             pooled_shards(DIALOGUE.encoder, DIALOGUE.corpus) if DIALOGUE.uses_speech else []
@@ -45,7 +66,7 @@ rule prepare_turns:
         description="dialogue/data.json",
         excluded=DIALOGUE_EXCLUDED,
     log:
-        "logs/prepare_turns/all.log",
+        "logs/prepare_turns.log",
     conda:
         ENVIRONMENT
     resources:
@@ -125,7 +146,7 @@ rule score_dialogue:
         **DIALOGUE_SCORES,
         predictions=DIALOGUE_PREDICTIONS,
     log:
-        "logs/score_dialogue/all.log",
+        "logs/score_dialogue.log",
     conda:
         ENVIRONMENT
     resources:

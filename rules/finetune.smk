@@ -1,6 +1,6 @@
 # Fine-tuning of an encoder to recognise emotions.
 
-from paralin.training.plan import training_memory_mb, training_minutes
+from paralin.training.plan import training_memory_mb, training_minutes, tuning_stamp
 
 
 def finetuning(wildcards):
@@ -11,10 +11,19 @@ def untuned_model(wildcards):
     return model_record(TUNED[wildcards.tuned].model)
 
 
+def tuning_table(wildcards):
+    return checkpoints.scan.get(corpus=finetuning(wildcards).corpus).output.utterances
+
+
+def model_once_scanned(wildcards):
+    tuning_table(wildcards)
+    return untuned_model(wildcards)
+
+
+# The utterance table is no input here, or a changed transcript would rerun every extraction.
 rule finetune:
     input:
-        utterances=lambda wildcards: f"corpora/{finetuning(wildcards).corpus}/utterances.parquet",
-        pretrained=untuned_model,
+        pretrained=model_once_scanned,
     output:
         model=directory("finetuned/{tuned}"),
     log:
@@ -35,6 +44,8 @@ rule finetune:
             "finetune",
             settings=finetuning,
             seed=study.seed,
+            utterances=lambda wildcards: f"corpora/{finetuning(wildcards).corpus}/utterances.parquet",
+            watch=lambda wildcards: tuning_stamp(Path(tuning_table(wildcards))),
             checkpoints=lambda wildcards: f"checkpoints/finetune/{wildcards.tuned}",
         ),
     shell:

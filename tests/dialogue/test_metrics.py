@@ -32,6 +32,13 @@ def test_each_bootstrap_sample_has_the_scores_of_its_repeated_dialogues(classes)
         assert metrics.bleu((weights @ counts)[None]) == pytest.approx([plain.score])
 
 
+def test_a_sample_that_loses_a_class_does_not_widen_the_interval():
+    examples = [Example(at, str(at), (), Said("", min(at, 2)), Said("", 0)) for at in range(8)]
+    judge = Judge(dict.fromkeys(("train", "dev", "test"), examples), "test", None, 200, 0)
+    majority = judge.evaluate({at: {"current_sentiment": [0, 0, 1]} for at in range(8)}, False)
+    assert judge.interval(majority.scores["current_ua"]) == pytest.approx((100 / 3, 100 / 3))
+
+
 def test_chinese_is_scored_by_character():
     counts = metrics.bleu_counts(
         metrics.bleu_metric("zh-TW"), ["今天天氣很好"], ["今天天氣不好"], np.array([0])
@@ -87,5 +94,5 @@ def test_baselines_know_only_the_training_set_and_the_history():
     answers = trivial_answers(train, [first, replace(first, row=2, history=(Said("", 1), Said("", 2)))])
     majority = {"current_sentiment": [0, 1, 0], "response_sentiment": [0, 0, 1]}
     assert answers["majority"] == {1: majority, 2: majority}
-    assert answers["copy_last"] == {1: majority, 2: dict.fromkeys(majority, [0, 0, 1])}
+    assert answers["copy_last"] == {1: majority, 2: {task: [0, 0, 1] for task in majority}}
     assert answers["frequent_response"][1] == {"response_text": "no"}

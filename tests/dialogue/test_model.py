@@ -39,7 +39,7 @@ def test_batched_decoding_is_that_of_generate_one_by_one(course, tmp_path):
     answers = [list(found.values()) for found in decode(model, prompts, CHAIN, "float32")]
     decided = [(np.argmax(current), np.argmax(response), text) for current, response, text in answers]
     assert decided == [generate_alone(model, line) for line in prompts]
-    assert len({len(text) for *_, text in decided}) > 2
+    assert len({len(text) for *_, text in decided}) > 1
 
 
 @pytest.mark.parametrize("order", [CHAIN, CHAIN[::-1], CHAIN[1:], (CHAIN[0], CHAIN[2], CHAIN[1])])

@@ -33,8 +33,8 @@ def test_a_line_is_history_current_turn_and_target(vocabulary):
     line = training_line(example, CHAIN, tiny.recipe(), vocabulary)
     words, marker, end = vocabulary.words, vocabulary.marker, vocabulary.end
     target = (marker(current.sentiment), marker(response.sentiment), *words(response.text), end)
-    history = (*words(earlier.text), SPEECH, end, marker(earlier.sentiment))
-    assert line.tokens == (*history, *words(current.text), SPEECH, end, *target)
+    history = (*words(earlier.text), end, SPEECH, marker(earlier.sentiment))
+    assert line.tokens == (*history, *words(current.text), end, SPEECH, *target)
     assert line.weight == len(target)
     np.testing.assert_array_equal(line.speech, [earlier.speech, current.speech])
 
@@ -68,7 +68,7 @@ def test_a_long_prompt_loses_its_oldest_turns_whole(vocabulary):
 def test_a_current_turn_over_the_budget_keeps_its_end(vocabulary):
     turn = Said("no, never again " * 20 + "hello there", None, np.ones(6, np.float32))
     line = prompt([], turn, tiny.recipe(10), vocabulary)
-    assert line.tokens == (*vocabulary.words(turn.text)[-8:], SPEECH, vocabulary.end)
+    assert line.tokens == (*vocabulary.words(turn.text)[-8:], vocabulary.end, SPEECH)
 
 
 def test_no_text_spells_a_marker_or_the_end(vocabulary):

@@ -18,8 +18,11 @@ def course_of(folder):
     return course_for(tiny.recipe(), CHAIN, folder, tiny.examples(22), tiny.examples(7, seed=1))
 
 
-def settings(**changes):
-    return Training(**{"steps": 12, "batch_size": 5, "learning_rate": 1e-2, "evaluate_every": 4} | changes)
+def settings(precision="float32", **changes):
+    return Training(
+        precision=precision,
+        **{"steps": 12, "batch_size": 5, "learning_rate": 1e-2, "evaluate_every": 4} | changes,
+    )
 
 
 def test_each_epoch_shows_every_example_once():
@@ -59,6 +62,8 @@ def test_a_killed_run_ends_with_the_very_same_weights(language_model, tmp_path):
 
 @pytest.mark.parametrize("division", [{"accumulation": 3}, {"gpus": 2, "accumulation": 2}])
 def test_passes_and_processes_change_no_loss(division, tmp_path):
+    if "gpus" in division and torch.cuda.device_count() == 1:
+        pytest.skip("needs two GPUs, or none")
     folder = tiny.language_model(tmp_path / "model", resid_pdrop=0, embd_pdrop=0, attn_pdrop=0)
     _, whole = fit(course_of(folder), settings(clip_norm=1), 0, tmp_path / "whole")
     _, divided = fit(course_of(folder), settings(clip_norm=1, **division), 0, tmp_path / "divided")

@@ -72,7 +72,7 @@ class Judge:
             counts = metrics.confusions(_true(self.asked, SLOTS[slot]), decided, self.dialogues)
             result.confusions[slot, decision] = counts
             name = f"{slot}_ua" if decision == "plain" else f"{slot}_ua_corrected"
-            result.scores[name] = metrics.unweighted_accuracy(np.tensordot(self.weights, counts, 1))
+            result.scores[name] = metrics.resampled_accuracy(counts, self.weights)
         if "response_text" in tasks:
             written = [answers[example.row]["response_text"] for example in self.asked]
             references = [example.response.text for example in self.asked]
@@ -82,7 +82,7 @@ class Judge:
 
     def interval(self, scores: Floats) -> tuple[Any, Any]:
         """The 95% interval of a resampled score. A single dialogue gives none."""
-        return tuple(np.percentile(scores[1:], [2.5, 97.5])) if self.dialogues.any() else (None, None)
+        return tuple(np.nanpercentile(scores[1:], [2.5, 97.5])) if self.dialogues.any() else (None, None)
 
 
 def _given(answers: Answers, examples: Sequence[Example], task: str) -> Floats:

@@ -32,6 +32,13 @@ def unweighted_accuracy(confusion: NDArray[np.number]) -> Floats:
     return 100 * np.nanmean(recalls, axis=-1)
 
 
+def resampled_accuracy(confusion: Integers, weights: Floats) -> Floats:
+    """The UA for each row of `resampling`. It is NaN where a class is lost, as that would be another mean."""
+    totals = np.tensordot(weights, confusion, 1)
+    present = totals.any(-1)
+    return np.where((present == present[0]).all(1), unweighted_accuracy(totals), np.nan)
+
+
 def corrected(probabilities: Floats, priors: Floats, strength: float) -> Integers:
     """The most probable classes once each probability is divided by its prior to the power of `strength`."""
     return (probabilities / priors**strength).argmax(1)

@@ -1,6 +1,9 @@
 """A variant's networks behind one face, whether they read tokens or hear audio."""
 
+import logging
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +12,7 @@ import numpy as np
 from paralin.dialogue.decoding import Answers, decode
 from paralin.dialogue.examples import Example, Said
 from paralin.dialogue.model import ParalinGpt
-from paralin.dialogue.prompts import Vocabulary, prompt, training_line
+from paralin.dialogue.prompts import Vocabulary, longest_response, prompt, training_line
 from paralin.dialogue.recipe import SENTIMENTS, Recipe, Task
 from paralin.training.clips import Clip
 from paralin.training.loop import Course
@@ -18,6 +21,8 @@ from paralin.training.speech import SpeechClassifier
 Network = ParalinGpt | SpeechClassifier
 Context = tuple[Sequence[Said], Said]
 LONGEST_CLIP = 30
+
+log = logging.getLogger(__name__)
 
 
 def course_for(
@@ -30,10 +35,23 @@ def course_for(
             *([_labelled_clip(example, tasks[0]) for example in split] for split in (train, dev)),
         )
     vocabulary = Vocabulary(pretrained)
+    _log_cuts(train, recipe, vocabulary)
     speech = np.array([example.current.speech for example in train]) if recipe.reads_features else None
     return Course(
         partial(ParalinGpt.from_language_model, pretrained, recipe, speech),
         *([training_line(example, tasks, recipe, vocabulary) for example in split] for split in (train, dev)),
+    )
+
+
+def _log_cuts(train: Sequence[Example], recipe: Recipe, vocabulary: Vocabulary) -> None:
+    unlimited = replace(recipe, prompt_tokens=sys.maxsize)
+    prompts = [
+        prompt(one.history, one.current, unlimited, vocabulary).size > recipe.prompt_tokens for one in train
+    ]
+    responses = [len(vocabulary.words(one.response.text)) > longest_response(recipe) for one in train]
+    log.info(
+        "%.1f%% of the prompts and %.1f%% of the responses are cut to fit",
+        *100 * np.mean([prompts, responses], 1),
     )
 
 

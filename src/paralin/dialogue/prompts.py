@@ -1,7 +1,7 @@
 """From turns to the positions that the language model reads.
 
-    earlier turn    text  speech  END  <sentiment>
-    current turn    text  speech  END
+    earlier turn    text  END  speech  <sentiment>
+    current turn    text  END  speech
     target          <current sentiment>  <response sentiment>  response text  END
 
 A variant leaves out what it does not get, and orders the target as it likes.
@@ -96,7 +96,7 @@ def _turn(
     words = vocabulary.words(turn.text) if "text" in inputs else ()
     speech = (turn.speech,) if "speech" in inputs else ()
     marker = (vocabulary.marker(turn.sentiment),) if "sentiment" in inputs else ()
-    return (*words, *(SPEECH for _ in speech), vocabulary.end, *marker), speech
+    return (*words, vocabulary.end, *(SPEECH for _ in speech), *marker), speech
 
 
 def longest_response(recipe: Recipe) -> int:

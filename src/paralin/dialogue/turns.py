@@ -2,6 +2,8 @@
 
 import json
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -48,8 +50,12 @@ def prepare_turns(
     description: Path,
     excluded: Path,
     pooled: list[Path] | None = None,
+    checked: list[Path] | None = None,
 ) -> None:
-    """Order, normalise and split the turns. `speech` holds their mean features, if there are any."""
+    """Order, normalise and split the turns. `speech` holds their mean features, if there are any.
+
+    `checked` only puts `check_turns` into the plan.
+    """
     table = pl.read_parquet(utterances)
     failures = {clip: reason for shard in pooled or [] for clip, reason in read_index(shard).failed.items()}
     table = table.with_columns(
@@ -57,10 +63,8 @@ def prepare_turns(
     )
     unheard = table.drop_nulls("reason")
     check_failures(unheard, table.height, max_failed, f"corpus '{corpus}'")
-    try:
+    with _naming(corpus):
         kept, left_out, division = select_turns(table.filter(pl.col("reason").is_null()), splits, responder)
-    except InputError as error:
-        raise InputError(f"Corpus '{corpus}': {error}") from error
 
     kept.write_parquet(turns, metadata={"format_version": str(FORMAT_VERSION)})
     save_file({"speech": _means(kept["clip"], pooled)} if pooled else {}, speech)
@@ -73,6 +77,21 @@ def prepare_turns(
     description.write_text(json.dumps({"format_version": FORMAT_VERSION, **facts}, indent=2))
     for note in notes:
         log.info(note)
+
+
+def check_turns(corpus: str, utterances: Path, splits: Splits, responder: Responder, checked: Path) -> None:
+    """Refuse a corpus that gives no examples or no splits, before its audio is encoded."""
+    with _naming(corpus):
+        select_turns(pl.read_parquet(utterances), splits, responder)
+    checked.touch()
+
+
+@contextmanager
+def _naming(corpus: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Corpus '{corpus}': {error}") from error
 
 
 def select_turns(

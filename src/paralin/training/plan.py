@@ -1,5 +1,6 @@
-"""What a training job asks of a cluster. Imports nothing heavy."""
+"""What a training job asks of a cluster, and when it is out of date. Imports nothing heavy."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -28,3 +29,13 @@ def training_memory_mb(record: Path, training: Training, attempt: int) -> int:
         ]
         weights = max(sizes) // 2**20 or weights
     return (4_000 + 8 * weights) * training.gpus * attempt
+
+
+def tuning_stamp(utterances: Path) -> str:
+    """A hash of all that fine-tuning takes from an utterance table."""
+    import polars as pl
+
+    table = pl.read_parquet(
+        utterances, columns=["utterance", "clip", "emotion", "speaker", "split"], glob=False
+    )
+    return hashlib.sha256(table.sort("utterance").write_csv().encode()).hexdigest()[:16]
