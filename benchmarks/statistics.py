@@ -124,7 +124,9 @@ def _run(script: str, job: tuple[dict, dict], log: Path) -> None:
     subprocess.run(command, input=request, text=True, check=True, env=os.environ | one_thread)
     now = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = now.ru_utime + now.ru_stime - used.ru_utime - used.ru_stime
-    print(f"{log.stem}: {time.perf_counter() - started:.1f} s, {cpu:.1f} s of CPU time", flush=True)
+    seconds = time.perf_counter() - started
+    peak = json.loads(log.with_suffix(".json").read_text())["peak_mb"]
+    print(f"{log.stem}: {seconds:.1f} s, {cpu:.1f} s of CPU time, {peak:,} MiB at most", flush=True)
 
 
 def main() -> None:

@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 import polars as pl
 import pytest
+from benchmarks.statistics import CORPORA, analysis_job, controls_job, write_corpora
 from polars.testing import assert_frame_equal
 from scipy.stats import entropy, kendalltau
 
-from benchmarks.statistics import CORPORA, analysis_job, controls_job, write_corpora
 from paralin.config.statistics import Statistics
 from paralin.vowels.analysis import analyse_vowels
 from paralin.vowels.controls import check_controls, same_vowel_nearer

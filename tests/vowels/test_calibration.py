@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 import pytest
-
 from benchmarks.calibration import CELL, SCENARIOS, Scenario, covered, different, simulate
 from benchmarks.simulation import Design, Effects, language, speak
+
 from paralin.config.statistics import Statistics
 from paralin.frames import VOWELS
 from paralin.vowels.anchors import rank_vowels

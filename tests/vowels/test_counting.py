@@ -28,7 +28,7 @@ def count(folder, utterances, phones, units, first_centre=0.0125, **options):
 
 
 def messy_corpus(rng):
-    """Gaps, overlaps, boundaries on centres, phones past the end, shared clips, and utterances to leave out."""
+    """Gaps, overlaps, boundaries on centres, phones past the end, shared clips, utterances to leave out."""
     units = {f"c{n}": rng.integers(K, size=rng.integers(0, 40)).tolist() for n in range(25)}
     labels = ["anger", "neutral", "boredom", None]
     utterances = [

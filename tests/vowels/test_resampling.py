@@ -2,8 +2,8 @@ import math
 
 import numpy as np
 import pytest
-
 from benchmarks.simulation import Design, Effects, language, speak
+
 from paralin.vowels.blocks import pool, sum_blocks
 from paralin.vowels.floor import _match, _Side
 from paralin.vowels.held_out import held_out
