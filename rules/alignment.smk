@@ -84,7 +84,9 @@ rule fetch_aligner:
             "fetch_aligner",
             models=lambda wildcards: alignment_plan.models_of(aligned_corpus(wildcards)),
             untracked={"program": MFA.program},
-            watch=lambda wildcards: files_stamp(plan.models_of(aligned_corpus(wildcards)).values()),
+            watch=lambda wildcards: files_stamp(
+                alignment_plan.models_of(aligned_corpus(wildcards)).values()
+            ),
         ),
     shell:
         "{params.command} {log:q}"
@@ -140,6 +142,7 @@ rule align_shard:
             method=lambda wildcards: alignment_plan.method_of(aligned_corpus(wildcards)),
             language=lambda wildcards: aligned_corpus(wildcards).language,
             keep_spaces=lambda wildcards: aligned_corpus(wildcards).alignment.keep_spaces,
+            retry_beam=lambda wildcards: aligned_corpus(wildcards).alignment.retry_beam,
             untracked={
                 "program": MFA.program,
                 "clips": lambda wildcards: alignment_list(wildcards.corpus, wildcards.shard),
@@ -182,6 +185,7 @@ rule phones:
         excluded="corpora/{corpus}/excluded/alignment.parquet",
         phone_map="corpora/{corpus}/phone_map.csv",
         unknown="corpora/{corpus}/unknown_words.csv",
+        fits="corpora/{corpus}/alignment_fit.csv",
         summary="corpora/{corpus}/alignment.json",
     log:
         "logs/phones/{corpus}.log",

@@ -119,7 +119,15 @@ def test_a_speakers_phones_do_not_depend_on_the_shards(trained, tmp_path):
     pl.read_parquet(lists).reverse().write_parquet(tmp_path / "all.parquet")
     models = trained.results / "alignment" / "trained"
     align_list(
-        tmp_path / "all.parquet", models, "train", "en", False, tmp_path, MFA, tmp_path / "aligned.parquet"
+        tmp_path / "all.parquet",
+        models,
+        "train",
+        "en",
+        False,
+        None,
+        tmp_path,
+        MFA,
+        tmp_path / "aligned.parquet",
     )
     in_shards = pl.read_parquet([trained.results / "alignment" / path.name for path in lists])
     assert_frame_equal(pl.read_parquet(tmp_path / "aligned.parquet").sort("clip"), in_shards.sort("clip"))
@@ -153,7 +161,11 @@ def test_a_pretrained_model_aligns_and_g2p_fills_the_dictionarys_gaps(trained, t
     corpus = deepcopy(trained.settings["corpora"]["mine"]) | {
         "path": str(trained.folder / "speech" / "manifest.csv")
     }
-    corpus["alignment"] = {"model": "model.zip", "dictionary": "dictionary.dict", "g2p": "g2p.zip"}
+    corpus["alignment"] = {
+        "model": "model.zip",
+        "dictionary": "dictionary.dict",
+        "g2p": "g2p.zip",
+    }
     study = Study(tmp_path, corpus)
 
     assert study.run().keys() == {"scan", "prepare_mfa", "fetch_aligner", "align_shard", "phones", "align"}
@@ -168,7 +180,7 @@ def test_a_pretrained_model_aligns_and_g2p_fills_the_dictionarys_gaps(trained, t
 
 
 def test_an_unknown_language_is_refused_before_any_job(tmp_path):
-    (tmp_path / "manifest.csv").touch()
+    (tmp_path / "manifest.csv").write_text("audio,speaker,text,emotion\na.wav,ann,Hello,neutral\n")
     study = Study(tmp_path, {"path": "manifest.csv", "language": "xx"})
     printed = snakemake(write_study(tmp_path, **study.settings), "align", check=False)
     assert "corpora.mine: eSpeak NG has no language 'xx'" in printed

@@ -38,7 +38,7 @@ def collect(
     read_textgrids(folder / "grids", phone_tier, None, encoding, folder / "aligned")
     outputs = {
         name: folder / name
-        for name in ("utterances", "phones", "excluded", "phone_map", "unknown", "summary")
+        for name in ("utterances", "phones", "excluded", "phone_map", "unknown", "fits", "summary")
     }
     settings = {"phone_set": None, "vowel_map": None, "emotions": []} | settings
     collect_phones(

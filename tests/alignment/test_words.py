@@ -86,7 +86,7 @@ def test_words_of_another_language_are_unknown(language, text, unknown):
     ],
 )
 def test_hopeless_clips_are_known_beforehand(text, seconds, reason):
-    assert reason in obstacle(pronounce([text], "en")[0], seconds, lambda phone: 1)
+    assert reason in obstacle(pronounce([text], "en")[0], seconds, own_recipe=False)
 
 
 def looked_up(tmp_path, lines, text, language, guesses=None, **options):

@@ -12,7 +12,7 @@ from paralin.alignment.languages import bare
 from paralin.alignment.matching import match_textgrids
 from paralin.alignment.model_folder import ModelFolder
 from paralin.alignment.phone_sets import AH_WITHOUT_STRESS, PhoneSpelling, recognise
-from paralin.alignment.quality import quality, unknown_words
+from paralin.alignment.quality import fit, quality, unknown_words
 from paralin.alignment.vowel_table import VowelTable, read_vowel_table
 from paralin.config.alignment import Method, PhoneSet
 from paralin.errors import InputError
@@ -38,9 +38,10 @@ def collect_phones(
     excluded: Path,
     phone_map: Path,
     unknown: Path,
+    fits: Path,
     summary: Path,
 ) -> None:
-    """Write the phones, the losses, where each phone went, the unknown words and a summary."""
+    """Write the phones, the losses, where each phone went, and what tells how well the alignment went."""
     language = language and bare(language)
     vowel_table = read_vowel_table(vowel_map, language)
     clips = _with_phones(pl.read_parquet(utterances), aligned, name, given=method == "textgrid")
@@ -60,6 +61,7 @@ def collect_phones(
     exclusions(failed, name, "alignment").write_parquet(excluded)
     write_csv(_phone_map(table, name), phone_map, byte_order_mark=True)
     write_csv(unknown_words(clips), unknown, byte_order_mark=True)
+    write_csv(fit(done), fits, byte_order_mark=True)
     record: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "method": method,

@@ -10,6 +10,8 @@ import yaml
 
 from paralin.errors import InputError
 
+OWN_RECIPE = b"trained by paralin"
+
 
 @dataclass(frozen=True)
 class ModelFolder:
@@ -36,6 +38,18 @@ class ModelFolder:
     def record(self) -> Path:
         """JSON that says where these came from."""
         return self.path / "record.json"
+
+
+def mark_own_recipe(model: Path) -> None:
+    """Note in the archive that paralin trained it, so that it is used alike wherever it is reused."""
+    with zipfile.ZipFile(model, "a") as files:
+        files.comment = OWN_RECIPE
+
+
+def has_own_recipe(model: Path) -> bool:
+    """Whether paralin trained the model."""
+    with zipfile.ZipFile(model) as files:
+        return files.comment == OWN_RECIPE
 
 
 def phones_of(archive: Path) -> set[str]:

@@ -17,6 +17,14 @@ def unknown_words(clips: pl.DataFrame) -> pl.DataFrame:
     return counted.sort("tokens", "word", "pronunciation", descending=[True, False, False])
 
 
+def fit(clips: pl.DataFrame) -> pl.DataFrame:
+    """MFA's log-likelihood a frame, the worst first: wrong transcripts gather there."""
+    columns = {"utterance": pl.String, "log_likelihood": pl.Float64, "audio": pl.String}
+    if "log_likelihood" not in clips.columns:
+        return pl.DataFrame(schema=columns)
+    return clips.select(*columns).drop_nulls("log_likelihood").sort("log_likelihood", "utterance")
+
+
 def quality(clips: pl.DataFrame, phones: pl.DataFrame) -> dict[str, object]:
     """Shares lie between 0 and 1, and a figure that is undefined is `None`."""
     seconds = pl.col("end") - pl.col("start")

@@ -11,6 +11,8 @@ from paralin.alignment.ipa import is_vocalic, letters
 
 FEATURES = {"frame_length": 15, "num_coefficients": 8}
 MONOPHONES = {"num_iterations": 20, "max_gaussians": 250, "boost_silence": 1.0, "subset": 0}
+# So poor a model fits a wrong transcript within MFA's own beam too. A narrow one only loses right ones.
+RETRY_BEAM = 400
 FLEETING = set("bdɖɟɡghɦʁɾʔ")
 APPROXIMANTS = set("jwɥvʋlɫɭʎrɹðβɣ")
 GLIDE, LONG = "\u032f", "ː"
@@ -29,7 +31,7 @@ def least_frames(phone: str) -> int:
 def files(phones: list[str]) -> dict[str, Any]:
     """The contents of MFA's settings files, by the options that name them."""
     return {
-        "config": {"features": FEATURES, "training": [{"monophone": MONOPHONES}]},
+        "config": {"retry_beam": RETRY_BEAM, "features": FEATURES, "training": [{"monophone": MONOPHONES}]},
         "topology": {
             phone: dict.fromkeys(("min_states", "max_states"), least_frames(phone)) for phone in phones
         },

@@ -13,7 +13,7 @@ from paralin.alignment.dictionary import write_dictionary
 from paralin.alignment.espeak_words import pronounce
 from paralin.alignment.languages import voice_of
 from paralin.alignment.mfa import ONE_JOB, Mfa, workspace
-from paralin.alignment.model_folder import ModelFolder
+from paralin.alignment.model_folder import ModelFolder, mark_own_recipe
 from paralin.alignment.staging import KEY, Staged, obstacle, stage
 from paralin.alignment.text import Word
 from paralin.errors import InputError
@@ -44,10 +44,9 @@ def train_model(
 
     folder.mkdir()
     with workspace(program) as aligner:
-        staged = stage(
-            sample, [transcripts[row] for row in sample["row"]], aligner.folder, recipe.least_frames
-        )
+        staged = stage(sample, [transcripts[row] for row in sample["row"]], aligner.folder, own_recipe=True)
         shutil.copyfile(_train(aligner, staged), ModelFolder(folder).model)
+    mark_own_recipe(ModelFolder(folder).model)
     write_dictionary({word for words in transcripts for word in words}, ModelFolder(folder).dictionary)
     record = {
         "format_version": FORMAT_VERSION,
@@ -62,7 +61,7 @@ def train_model(
 def _usable(clips: pl.DataFrame, transcripts: list[list[Word]], name: str, max_failed: float) -> pl.DataFrame:
     """Stop before the training where too many clips are sure to fail, as with the wrong language."""
     reasons = [
-        obstacle(words, seconds, recipe.least_frames)
+        obstacle(words, seconds, own_recipe=True)
         for words, seconds in zip(transcripts, clips["duration"], strict=True)
     ]
     clips = clips.with_columns(reason=pl.Series(reasons, dtype=pl.String), utterance="clip")

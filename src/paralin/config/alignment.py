@@ -1,8 +1,8 @@
 """The `alignment` section of a corpus."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from paralin.config.base import ModelName, Section, StudyPath
 
@@ -39,6 +39,8 @@ class Alignment(Section):
     """How the TextGrids or the pretrained model spell phones. By default it is recognised from the labels."""
     keep_spaces: bool = False
     """Take spaces between Chinese characters as word boundaries. By default they are ignored."""
+    retry_beam: Annotated[int, Field(gt=10)] | None = None
+    """How widely MFA searches for a clip that did not fit at first. By default 40, and 400 for `train`."""
     training_seconds: PositiveFloat = 7_200
     """For `train`: the most audio that the model is trained on. All of the corpus is then aligned."""
     shard_seconds: PositiveFloat = 36_000
