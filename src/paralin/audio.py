@@ -115,7 +115,7 @@ def _blocks(opening: Any, frames: Iterable[Any]) -> Iterator[Waveform]:
     for frame in chain([opening], frames):
         if (frame.rate, frame.layout.name) != (opening.rate, opening.layout.name):
             raise UnreadableAudioError("the audio changes its rate or its channels midway")
-        yield from (converted.to_ndarray().T for converted in to_float.resample(frame))
+        yield from (converted.to_ndarray().T for converted in to_float.resample(frame))  # type: ignore[misc]
 
 
 def _cut(blocks: Iterable[Waveform], rate: int, start: float, end: float | None) -> Waveform:

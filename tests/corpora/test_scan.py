@@ -50,11 +50,16 @@ def test_usual_spellings(label, emotion):
 
 
 def test_own_labels_and_sentiments_that_are_none_of_the_three(scan, tmp_path):
-    rows = ["W,0", "Happy,POS", "x,mixed", ",NEUTRAL"]
+    rows = ["W,0", "Happy,POS", "Joy,Positive", "x,mixed", ",NEUTRAL"]
     path = listed(tmp_path, *(f"hi,{row}" for row in rows), header="text,emotion,sentiment")
-    found = scan(path, needs_audio=False, labels={"w": "Angry", 0: "negative", "x": None, "joy": "glee"})
+    found = scan(
+        path,
+        needs_audio=False,
+        labels={"w": "Angry", 0: "negative", "x": None, "joy": "glee", "positive": "joy"},
+    )
     assert found.table.select("emotion", "sentiment").rows() == [
         ("anger", "negative"),
+        ("happiness", "positive"),
         ("glee", "positive"),
         (None, None),
         (None, "neutral"),

@@ -35,7 +35,7 @@ def check_disk(
     """Places that share a drive share its free space."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
-    downloads = {name: size for name in study.used_corpora if (size := _megabytes_to_download(study, name))}
+    downloads = {name: _megabytes_to_download(study, name) for name in study.used_corpora}
     seconds = {name: size * SECONDS_A_MEGABYTE for name, size in downloads.items()}
     seconds |= {name: float(table["duration"].sum()) for name, table in tables.items()}
     clips = {name: table.height for name, table in tables.items()}

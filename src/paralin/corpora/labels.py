@@ -51,13 +51,6 @@ def canonical_sentiment(label: str) -> str | None:
 
 
 def relabel(label: str, codes: Mapping[str, str | None], own: Mapping[str, str | None]) -> str | None:
-    """Translate a label by the corpus's `codes`, and by the user's `own` map, which comes first.
-
-    The user's keys may be the corpus's codes or the words that they stand for, in any usual spelling.
-    """
-    word = codes.get(fold(label), label)
-    users = {canonical_emotion(key): value for key, value in own.items()}
-    for key in (label, word):
-        if key is not None and canonical_emotion(key) in users:
-            return users[canonical_emotion(key)]
-    return word
+    """Translate a label by the user's `own` map, or else by the corpus's `codes`."""
+    meanings = {**codes, **{fold(key): meaning for key, meaning in own.items()}}
+    return meanings.get(fold(label), label)

@@ -120,7 +120,7 @@ def _hear_files(
         )
         for part in files.iter_slices(FILES_AT_ONCE):
             findings = [finding for _ in range(0, part.height, FILES_A_TASK) for finding in next(done)]
-            clips = part.explode(pl.exclude("audio"))
+            clips = part.explode(part.columns[1:])
             yield clips.hstack(pl.DataFrame(findings, schema=FINDINGS, orient="row"))
             if time.monotonic() >= deadline:
                 return

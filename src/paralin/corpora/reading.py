@@ -83,13 +83,16 @@ def _label(table: pl.DataFrame, source: Source) -> pl.DataFrame:
     def word(label: str) -> str:
         return relabel(label, source.format.codes, source.corpus.labels) or ""
 
+    def sentiment(label: str) -> str | None:
+        # One map serves both columns, and `positive: happiness` is meant for the emotions.
+        meant = word(label)
+        return canonical_sentiment(meant) or (canonical_sentiment(label) if meant else None)
+
     table = table.with_columns(
         speaker=each("speaker", lambda name: None if name in UNKNOWN_SPEAKERS else name),
         emotion=each("emotion", lambda label: canonical_emotion(word(label))),
-        sentiment=each("sentiment", lambda label: canonical_sentiment(word(label))),
-        other_sentiment=each(
-            "sentiment", lambda label: None if canonical_sentiment(word(label)) else word(label)
-        ),
+        sentiment=each("sentiment", sentiment),
+        other_sentiment=each("sentiment", lambda label: None if sentiment(label) else word(label)),
         split=each("split", lambda name: SPLITS.get(fold(name))),
     )
     others = table["other_sentiment"].drop_nulls()

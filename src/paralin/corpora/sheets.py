@@ -1,7 +1,7 @@
 """The rows of a CSV file or a workbook, from its header on."""
 
 import csv
-import io
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -12,6 +12,8 @@ from paralin.errors import InputError, some
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 100
+# `str.splitlines` also breaks at characters that a cell may hold.
+LINE = re.compile(r"[^\r\n]+\r?\n?|\r\n?|\n")
 
 Rows = Iterator[tuple[int, Sequence[str]]]
 """Each row's number, as an editor or a spreadsheet shows it, and its cells."""
@@ -22,7 +24,7 @@ Score = Callable[[Sequence[str]], int]
 
 def delimited_rows(path: Path, score: Score, encoding: str | None, quoted: bool) -> tuple[Rows, str]:
     """The rows of a text file, and its separator: the one that makes the best header."""
-    lines = io.StringIO(read_text(path, encoding), newline="").readlines()
+    lines = LINE.findall(read_text(path, encoding))
     tops = [
         (index, separator, next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), []))
         for index, line in enumerate(lines[:HEADER_WITHIN])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from paralin.corpora.numbers import NO_NUMBER, decimal_marks, parse_number
 from paralin.corpora.sheets import WORKBOOKS, Rows, delimited_rows, workbook_rows
@@ -85,7 +86,7 @@ def read_table(
     optional: Sequence[str] = (),
     *,
     aliases: Mapping[str, Sequence[str]] | None = None,
-    renamed: Mapping[str, str] | None = None,
+    renamed: Mapping[Any, str] | None = None,
     encoding: str | None = None,
     quoted: bool = True,
 ) -> Table:

@@ -64,7 +64,8 @@ def _from_votes(source: Source) -> tuple[dict[str, Columns], Mapping[str, str | 
             f"The votes of {some(part for part in PARTS if part not in parts)} are absent. The authors "
             "aggregate all four parts together, so a few labels may differ from theirs."
         )
-    beliefs = dawid_skene(*([row[place] or "" for row in votes] for place in range(3)))
+    items, annotators, labels = ([row[place] for row in votes] for place in range(3))
+    beliefs = dawid_skene(items, annotators, labels)
     return tables, {name: label for name, (label, chance) in beliefs.items() if chance >= CONFIDENCE}
 
 

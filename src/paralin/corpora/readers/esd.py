@@ -26,7 +26,7 @@ def read(source: Source) -> Iterator[Utterance]:
     transcripts = source.by_stem(r"00\d\d\.txt")
     if not transcripts:
         raise source.lacks("transcripts (0011/0011.txt)")
-    lines = {}
+    lines: dict[str, str] = {}
     for speaker, path in transcripts.items():
         encoding = source.corpus.encoding or (ENCODINGS.get(int(speaker)) if in_splits else None)
         lines |= dict(LINE.findall(read_text(Path(path), encoding)))
