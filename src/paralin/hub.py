@@ -6,7 +6,7 @@ import logging
 from fnmatch import fnmatch
 from pathlib import Path
 
-from paralin.errors import InputError
+from paralin.errors import InputError, some
 from paralin.storage import FORMAT_VERSION, check_format
 
 # The first kind that a model has is used. `.bin` files are loaded as weights only, which runs no code.
@@ -37,7 +37,7 @@ def model_folder(record: Path) -> Path:
     fields = json.loads(record.read_text())
     check_format(fields.get("format_version"), record)
     folder = Path(fields["path"])
-    if fields["model"] != fields["path"] and not _is_whole(folder):
+    if fields["model"] != fields["path"] and _missing(folder):
         folder = _download(fields["model"], fields["revision"])
     return _checked(folder)
 
@@ -60,17 +60,26 @@ def _files_of(folder: Path) -> list[Path]:
     return [folder / name for name in _needed([file.name for file in folder.glob("*") if file.is_file()])]
 
 
-def _is_whole(folder: Path) -> bool:
-    return (folder / "config.json").is_file() and any(any(folder.glob(kind)) for kind in WEIGHTS)
+def _missing(folder: Path) -> list[str]:
+    """What a model's folder lacks, as after a download that broke off."""
+    missing = [] if (folder / "config.json").is_file() else ["config.json"]
+    for single in ("model.safetensors", "pytorch_model.bin"):
+        index = folder / f"{single}.index.json"
+        if (folder / single).is_file():
+            return missing
+        if index.is_file():
+            parts = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+            return missing + [part for part in parts if not (folder / part).is_file()]
+    return [*missing, "model.safetensors or pytorch_model.bin"]
 
 
 def _checked(folder: Path) -> Path:
     if not folder.is_dir():
         raise InputError(f"The model {folder} is not a folder. Give the folder that holds its config.json.")
-    if not _is_whole(folder):
+    if missing := _missing(folder):
         raise InputError(
-            f"{folder} is not a transformers model: it needs config.json, and model.safetensors or "
-            "pytorch_model.bin. Save the model with `save_pretrained`."
+            f"{folder} is not a transformers model: it lacks {some(missing)}. "
+            "Save the model with `save_pretrained`, or copy all of it."
         )
     return folder
 
@@ -111,4 +120,4 @@ def cached_folder(name: str, revision: str | None = None) -> Path | None:
         config = try_to_load_from_cache(name, "config.json", revision=revision)
     except HFValidationError:
         return None
-    return Path(config).parent if isinstance(config, str) and _is_whole(Path(config).parent) else None
+    return Path(config).parent if isinstance(config, str) and not _missing(Path(config).parent) else None
