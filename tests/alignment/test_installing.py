@@ -9,9 +9,13 @@ import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+import polars as pl
 import pytest
+import soundfile
 
 from paralin.alignment import environment
+from paralin.alignment.align import NO_PATH, align_list
 from paralin.alignment.environment import Installation, build, prepare_mfa
 from paralin.alignment.mfa import workspace
 from paralin.alignment.pretrained import fetch_models
@@ -150,3 +154,22 @@ def test_a_model_whose_yaml_holds_python_objects_never_reaches_mfa(tmp_path):
     )
     with pytest.raises(InputError, match="not an MFA model"):
         fetch(tmp_path, into="other", model=tagged)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        'mkdir "$5"; echo file,overall_log_likelihood > "$5/alignment_analysis.csv"',
+        "echo NoAlignmentsError; exit 1",
+    ],
+)
+def test_a_clip_that_mfa_drops_in_silence_is_listed(tmp_path, script):
+    fetch(tmp_path)
+    soundfile.write(tmp_path / "a.wav", np.zeros(16_000), 16_000)
+    clip = {"clip": "1", "audio": str(tmp_path / "a.wav"), "speaker": "ann", "text": "Tat", "duration": 1.0}
+    pl.DataFrame([clip | dict.fromkeys(("start", "end", "channel"))]).write_parquet(tmp_path / "list")
+    stub, aligned = program(tmp_path / "mfa", script), tmp_path / "aligned"
+    align_list(
+        tmp_path / "list", tmp_path / "models", "pretrained", "en", False, None, tmp_path, stub, aligned
+    )
+    assert pl.read_parquet(aligned).select("phones", "reason").rows() == [(None, NO_PATH)]

@@ -22,7 +22,7 @@ from paralin.storage import FORMAT_VERSION
 
 NO_PATH = "MFA found no way to fit the transcript to the audio"
 MFAS_RETRY_BEAM = 40
-SCHEMA = {
+SCHEMA: dict[str, Any] = {
     "phones": PHONES,
     "reason": pl.String,
     "log_likelihood": pl.Float64,
@@ -43,7 +43,7 @@ def align_list(
     program: Path,
     aligned: Path,
 ) -> None:
-    """Write each clip's phones, or the reason that it has none."""
+    """Write each clip's phones, or the reason that it has none. `mfa` only shows that MFA is installed."""
     table, folder = pl.read_parquet(clips).sort(KEY), ModelFolder(models)
     texts = table["text"].to_list()
     with workspace(program) as aligner:

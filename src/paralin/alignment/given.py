@@ -19,7 +19,7 @@ from paralin.storage import FORMAT_VERSION
 
 PHONE_TIERS = ("phones", "phone", "phonemes", "phoneme", "phons", "phon", "phn", "segments", "segment", "mau")
 WORD_TIERS = ("words", "word", "wrd", "ort-mau", "ort")
-SCHEMA = {"grid": pl.String, "owner": pl.String, "phones": PHONES, "reason": pl.String}
+SCHEMA: dict[str, Any] = {"grid": pl.String, "owner": pl.String, "phones": PHONES, "reason": pl.String}
 BATCH = 2_000
 OVERLAP_SECONDS = 0.001
 

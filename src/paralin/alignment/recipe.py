@@ -5,6 +5,7 @@ poor on purpose: monophones, few Gaussians, and only the coarse shape of the spe
 duration follows its class, which keeps weak consonants from eating into vowels.
 """
 
+from functools import cache
 from typing import Any
 
 from paralin.alignment.ipa import is_vocalic, letters
@@ -18,6 +19,7 @@ APPROXIMANTS = set("jwɥvʋlɫɭʎrɹðβɣ")
 GLIDE, LONG = "\u032f", "ː"
 
 
+@cache
 def least_frames(phone: str) -> int:
     """The states of the phone's model, each of which takes at least one frame of 10 ms."""
     base = letters(phone)

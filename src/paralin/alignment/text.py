@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import regex
 
 HAN = regex.compile(r"\p{Han}+")
-UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}]+")
+UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}]+")
 LETTER = rf"(?:(?!{UNSPACED.pattern})[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d])"
 NOISE = regex.compile(r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}")
 TOKEN = regex.compile(

@@ -20,6 +20,8 @@ from paralin.errors import InputError
 from paralin.exclusions import check_failures
 from paralin.storage import FORMAT_VERSION
 
+LEAST_SECONDS = 180
+
 log = logging.getLogger(__name__)
 
 
@@ -41,6 +43,8 @@ def train_model(
     transcripts = pronounce(clips["text"].to_list(), language, keep_spaces)
     sample = _sample(_usable(clips, transcripts, name, max_failed), transcripts, seconds)
     log.info("Training on %s clips, %.0f minutes", f"{sample.height:,}", sample["duration"].sum() / 60)
+    if sample["duration"].sum() < LEAST_SECONDS:
+        log.warning("That is too little for sound boundaries. Add speech, or use a pretrained model")
 
     folder.mkdir()
     with workspace(program) as aligner:

@@ -10,6 +10,7 @@ from paralin.corpora.tables import read_table
 from paralin.frames import VOWELS
 
 DEFAULT = Path(__file__).with_name("vowels.csv")
+EVERY_LANGUAGE = "all"
 # Length, tone accents, phonation and slight shifts of the tongue keep a vowel what it is.
 # Nasality, r-colouring and being a glide do not.
 SLIGHT = re.compile(
@@ -35,7 +36,7 @@ class VowelTable:
 def read_vowel_table(path: Path | None, language: str | None) -> VowelTable:
     """Read the user's table or the default one. A row that names the language outranks one without."""
     table = read_table(path or DEFAULT, ["ipa", "vowel"], ["languages"], aliases={"languages": ["language"]})
-    rows: dict[tuple[str, str | None], str | None] = {}
+    rows: dict[tuple[str, str], str | None] = {}
     for index, (ipa, cell, languages) in enumerate(
         zip(table.filled("ipa"), table["vowel"], table["languages"], strict=True)
     ):
@@ -48,10 +49,10 @@ def read_vowel_table(path: Path | None, language: str | None) -> VowelTable:
             raise table.fault(
                 index, "an IPA symbol became '?' when the file was saved. Save it as CSV UTF-8."
             )
-        for scope in [bare(code) for code in re.findall(r"[\w-]+", languages or "")] or [None]:
+        for scope in map(bare, re.findall(r"[\w-]+", languages or "") or [EVERY_LANGUAGE]):
             if rows.setdefault((_decomposed(ipa), scope), vowel) != vowel:
                 raise table.fault(index, f"an earlier row gives '{ipa}' another vowel. Keep one of them.")
-    scopes = (None, language)
+    scopes = (EVERY_LANGUAGE, language)
     return VowelTable(
         {ipa: vowel for wanted in scopes for (ipa, scope), vowel in rows.items() if scope == wanted}
     )
