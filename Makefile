@@ -20,7 +20,7 @@ lint: $(INSTALLED)
 
 # Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 test-slurm: $(INSTALLED)
-	unshare --net --mount bash tests/slurm/with-slurm.sh $(BIN)/pytest -m slurm tests/slurm
+	PARALIN_TEST_SLURM=1 unshare --net --mount $(BIN)/pytest tests/slurm
 
 bench: $(INSTALLED)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'

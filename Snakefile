@@ -30,6 +30,6 @@ include: "rules/targets.smk"
 
 
 rule all:
+    default_target: True
     input:
         rules.report.input,
-    default_target: True

@@ -11,7 +11,8 @@ from paralin.config.base import NAME_PATTERN
 from paralin.config.load import parse_study
 from paralin.errors import InputError
 from paralin.workflow.calls import Scripts
-from paralin.workflow.locks import announce_run
+from paralin.workflow.failures import take_failures
+from paralin.workflow.locks import announce_run, has_lost_its_record
 from paralin.workflow.source import study_from
 
 ROOT = Path(str(workflow.current_basedir)).absolute().parent
@@ -40,9 +41,24 @@ else:
     RESULTS = Path.cwd()
     if workflow.is_main_process:
         announce_run(RESULTS)
+        if has_lost_its_record(RESULTS) and not (
+            workflow.dag_settings and workflow.dag_settings.forceall
+        ):
+            sys.exit(
+                f"paralin: {RESULTS} has lost its folder .snakemake, so nothing shows what is out of date. "
+                "Copy that folder back, choose other `results`, or start again with --forceall."
+            )
 
 
 job = Scripts(ROOT / "workflow_scripts", RESULTS).job
+
+
+onstart:
+    take_failures(RESULTS / "logs")
+
+
+onerror:
+    print(take_failures(RESULTS / "logs"), file=sys.stderr)
 
 
 wildcard_constraints:

@@ -18,7 +18,6 @@ def after_scans(*wanted):
     return [*scans.values(), files]
 
 
-
 rule report:
     input:
         after_scans(["report.html"], *map(all_files_of, OUTLINE.parts)),

@@ -17,19 +17,23 @@ def write_study(folder, **settings):
     return path
 
 
-def snakemake(study, *arguments, check=True, cwd=ROOT, env=None):
-    """Returns all that was printed. Targets come first among the arguments."""
-    command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2", "-s", ROOT / "Snakefile"]
-    done = subprocess.run(
-        [*command, "--configfile", study],
-        cwd=cwd,
-        env=env,
-        text=True,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
+def output_of(*command, check=True, **options):
+    """All that a command prints. With `check=False` it must fail."""
+    done = subprocess.run(command, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
     assert (done.returncode == 0) == check, done.stdout
     return done.stdout
+
+
+def snakemake(study, *arguments, root=ROOT, cwd=ROOT, **options):
+    """Targets come first among the arguments."""
+    files = "--snakefile", root / "Snakefile", "--configfile", study
+    return output_of(
+        sys.executable, "-m", "snakemake", *arguments, "--cores", "2", *files, cwd=cwd, **options
+    )
+
+
+def paralin(*arguments, **options):
+    return output_of(sys.executable, "-m", "paralin", *arguments, **options)
 
 
 def jobs_in(output):

@@ -23,6 +23,7 @@ from pydantic import validate_call
 
 from paralin.errors import InputError
 from paralin.storage import atomic, remove
+from paralin.workflow.failures import clear_failure, note_failure
 
 log = logging.getLogger("paralin")
 
@@ -46,8 +47,9 @@ def run_job(function: Callable[..., object]) -> None:
         expected = isinstance(error, InputError)
         cause = str(error) if expected else f"{type(error).__name__}: {error}"
         print(f"\nparalin: {cause}\nLog: {log_file.resolve()}\n", file=sys.stderr)
-        with log_file.open("a", encoding="utf-8") as file:
+        with suppress(OSError), log_file.open("a", encoding="utf-8") as file:  # The disk may be full.
             file.write(f"{cause}\n" if expected else traceback.format_exc())
+            note_failure(log_file, cause)
         sys.exit(1)
     _record_cost(log_file.with_suffix(".json"), time.monotonic() - started, job["threads"])
 
@@ -74,6 +76,7 @@ def _wait_for_earlier_attempt(lock: Path) -> None:
 
 def _start_logging(log_file: Path) -> None:
     log_file.write_text("")
+    clear_failure(log_file)
     name = str(log_file.with_suffix("")).rpartition("logs/")[2]
     terminal = logging.StreamHandler()
     terminal.setFormatter(logging.Formatter(f"[{name}] %(message)s"))

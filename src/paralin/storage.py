@@ -11,6 +11,10 @@ from paralin.errors import InputError
 
 FORMAT_VERSION = 1
 
+# The only way to read the umask is to set it.
+_UMASK = os.umask(0o077)
+os.umask(_UMASK)
+
 
 def check_format(found: object, path: Path) -> None:
     """Refuse a stored result whose format this release does not know."""
@@ -41,11 +45,18 @@ def atomic(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".partial-{uuid.uuid4().hex[:8]}-{path.name}")
     try:
         yield partial
+        for file in [partial] if partial.is_file() else filter(Path.is_file, partial.rglob("*")):
+            _settle(file)
         if partial.is_dir():
             remove(path)
-        else:
-            with partial.open("rb") as file:
-                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         remove(partial)
+
+
+def _settle(path: Path) -> None:
+    """Flush a file to the disk, and give it the permissions of any new file: safetensors' are private."""
+    if not path.is_symlink():
+        path.chmod(path.stat().st_mode | (0o666 & ~_UMASK))
+        with path.open("rb") as file:
+            os.fsync(file.fileno())

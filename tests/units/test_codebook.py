@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import torch
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
@@ -27,22 +26,22 @@ def error_of(frames, centroids):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_the_error_is_near_that_of_plain_kmeans(method):
+def test_the_error_is_within_two_percent_of_lloyds_algorithm_run_to_the_end(method):
     frames = speech_like(6_000)
-    plain = KMeans(80, n_init=1, random_state=0).fit(frames.astype(np.float32)).cluster_centers_
+    plain = (
+        KMeans(80, init="random", n_init=1, random_state=0).fit(frames.astype(np.float32)).cluster_centers_
+    )
     centroids = fit_codebook(frames, 80, method=method)
     assert (centroids.shape, centroids.dtype) == ((80, 96), np.float32)
-    assert error_of(frames, centroids) < 1.04 * error_of(frames, plain)
+    assert error_of(frames, centroids) < 1.02 * error_of(frames, plain)
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_seed_gives_the_same_bits_on_any_number_of_threads(method):
-    frames, found, before = speech_like(3_000), [], torch.get_num_threads()
+    frames, found = speech_like(3_000), []
     for threads in (1, 4):
-        torch.set_num_threads(threads)
         with threadpool_limits(threads):
             found.append(fit_codebook(frames, 60, seed=3, method=method))
-    torch.set_num_threads(before)
     assert np.array_equal(*found)
     assert not np.array_equal(found[0], fit_codebook(frames, 60, seed=4, method=method))
 

@@ -32,7 +32,7 @@ class Codebook(Section):
     """How k-means is fitted."""
 
     method: Literal["minibatch", "fast"] = "minibatch"
-    """`minibatch` is scikit-learn's MiniBatchKMeans. `fast` is Lloyd's algorithm, on a GPU if there is one."""
+    """`minibatch` is scikit-learn's MiniBatchKMeans. `fast` is Lloyd's algorithm, and can use a GPU."""
 
 
 class Comparison(Section):

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from paralin.errors import InputError
-from paralin.units.lloyd import fast_kmeans
-from paralin.units.nearest import as_frames, blocks, default_device, load
+from paralin.units.nearest import as_frames, blocks, default_device
 
 
 def fit_codebook(
@@ -26,10 +25,12 @@ def fit_codebook(
     frames = as_frames(frames, "frames")
     if not 1 <= k <= len(frames):
         raise InputError(f"k must be between 1 and the number of frames, {len(frames):,}; it is {k:,}.")
-    if not all(np.isfinite(load(frames[rows], "cpu")).all() for rows in blocks(len(frames), "cpu")):
+    if not all(np.isfinite(frames[rows]).all() for rows in blocks(len(frames), "cpu")):
         raise InputError("The frames hold values that are not finite.")
     rng = np.random.default_rng(seed)
     if method == "fast":
+        from paralin.units.lloyd import fast_kmeans
+
         return fast_kmeans(frames, k, rng, device or default_device())
     if method == "minibatch":
         from paralin.units.minibatch import minibatch_kmeans

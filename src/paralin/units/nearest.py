@@ -4,14 +4,14 @@ On a CPU the products are NumPy's, which beat torch's on AMD processors. Each bl
 blocks run side by side, so the number of cores changes no bit of a result.
 """
 
+import ctypes
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike, NDArray
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from paralin.errors import InputError
 
@@ -24,7 +24,13 @@ CPU_BLOCK, GPU_BLOCK = 1_024, 65_536
 
 
 def default_device() -> str:
-    """The GPU, when there is one."""
+    """The GPU, when there is one. Where NVIDIA's driver is missing, torch's slow import is spared."""
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return "cpu"
+    import torch
+
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
@@ -39,10 +45,12 @@ def as_frames(values: ArrayLike, what: str) -> NDArray[Any]:
 
 
 def load(block: Array, device: str) -> Array:
-    """A block of frames as float32 on the device. torch widens float16 many times faster than NumPy."""
+    """A block of frames, from NumPy or torch, as float32 on the device."""
     if isinstance(block, np.ndarray):
-        if device == "cpu" and block.dtype == np.float32:
-            return block
+        if device == "cpu":
+            return block.astype(np.float32, copy=False)
+        import torch
+
         block = torch.from_numpy(np.require(block, requirements="CW"))
     wide = block.to(device).float()
     return wide.numpy() if device == "cpu" else wide
@@ -72,18 +80,17 @@ def blocks(count: int, device: str) -> list[slice]:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], device: str) -> list[Result]:
-    """Map `work` over the items on all of torch's threads, each of which computes alone."""
-    threads = torch.get_num_threads()
+    """Map `work` over the items on as many threads as NumPy may use, each of which computes alone."""
+    pools = ThreadpoolController()
+    threads = min((pool["num_threads"] for pool in pools.select(user_api="blas").info()), default=1)
     if device != "cpu" or threads == 1:
         return [work(item) for item in items]
-    try:
-        with (
-            threadpool_limits(1, user_api="blas"),
-            ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool,
-        ):
-            return list(pool.map(work, items))
-    finally:
-        torch.set_num_threads(threads)
+    # OpenMP's limit is per thread.
+    with (
+        pools.limit(limits=1),
+        ThreadPoolExecutor(threads, initializer=lambda: pools.limit(limits=1)) as pool,
+    ):
+        return list(pool.map(work, items))
 
 
 def assign_units(frames: ArrayLike, centroids: ArrayLike, *, device: str | None = None) -> NDArray[np.int64]:

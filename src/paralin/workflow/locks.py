@@ -1,4 +1,4 @@
-"""Tell a dead run's lock on the results from a live one's."""
+"""The state of a results folder: whether its lock is a dead run's, and whether its record is there."""
 
 import fcntl
 import os
@@ -29,6 +29,12 @@ def announce_run(results: Path) -> None:
         return
     if not any(locks.glob("*")):
         host_file.write_text(host)
+
+
+def has_lost_its_record(results: Path) -> bool:
+    """Whether jobs have finished here of which Snakemake knows nothing. It would take them as up to date."""
+    # Snakemake makes the folder of its record before any job runs.
+    return any(results.glob("logs/*/*.json")) and not any(results.glob(".snakemake/metadata*"))
 
 
 def _is_alone(descriptor: int) -> bool:
