@@ -1,7 +1,7 @@
 # Tables, figures and the report. They are made from summaries alone, whether a run or a bundle gives those.
 
 
-include: "exhibits.smk"
+include: "functions/report.smk"
 
 
 # Only a run from the corpora has these.
