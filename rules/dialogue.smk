@@ -1,7 +1,10 @@
 # From a corpus of dialogues to trained variants and their scores.
 
-from paralin.encoders.plan import tuned_key
 from paralin.training.plan import training_memory_mb, training_minutes
+
+
+include: "functions/dialogue.smk"
+
 
 DIALOGUE = study.dialogue
 RECIPES = DIALOGUE.recipes
@@ -82,24 +85,6 @@ rule prepare_turns:
         ),
     shell:
         "{params.command} {log:q}"
-
-
-def starting_model(wildcards):
-    return model_record(DIALOGUE.encoder.model) if RECIPES[wildcards.variant].hears_audio else LANGUAGE_MODEL
-
-
-def speech_inputs(wildcards):
-    tuned = tuned_key(DIALOGUE.encoder)
-    speech = {
-        "speech": rules.prepare_turns.output.speech,
-        "encoder": encoder_record(DIALOGUE.encoder),
-        "encoder_weights": f"finetuned/{tuned}" if tuned else model_record(DIALOGUE.encoder.model),
-    }
-    return speech if RECIPES[wildcards.variant].reads_features else {}
-
-
-def training_of(wildcards):
-    return DIALOGUE.training_of(wildcards.variant)
 
 
 rule train_variant:

@@ -3,21 +3,7 @@
 from paralin.training.plan import training_memory_mb, training_minutes, tuning_stamp
 
 
-def finetuning(wildcards):
-    return TUNED[wildcards.tuned].finetune
-
-
-def untuned_model(wildcards):
-    return model_record(TUNED[wildcards.tuned].model)
-
-
-def tuning_table(wildcards):
-    return checkpoints.scan.get(corpus=finetuning(wildcards).corpus).output.utterances
-
-
-def model_once_scanned(wildcards):
-    tuning_table(wildcards)
-    return untuned_model(wildcards)
+include: "functions/finetune.smk"
 
 
 # The utterance table is no input here, or a changed transcript would rerun every extraction.

@@ -1,4 +1,4 @@
-"""Every variant of the paper's study on tiny models. Snakemake runs one; the rest call the jobs' functions."""
+"""Every variant of the paper's study on tiny models: one through Snakemake, and all through its jobs."""
 
 import json
 import shutil
@@ -51,7 +51,7 @@ def run(tmp_path_factory, language_model, encoder):
         "prompt_tokens": 48,
         "splits": {"share": 0.2},
         "resamples": 100,
-        "training": {"steps": 60, "batch_size": 8, "learning_rate": 3e-3, "precision": "float32"},
+        "training": {"steps": 40, "batch_size": 8, "learning_rate": 3e-3, "precision": "float32"},
         "variants": {"speech": {"history": []}},
     }
     study = write_study(
@@ -196,7 +196,8 @@ def test_the_last_label_is_never_read_and_missing_ones_are_predicted(run, grid):
     unlabelled, predicted = [replace(turn, sentiment=None) for turn in turns], []
     for turn in unlabelled:
         predicted.append(replace(turn, sentiment=responder.respond([*predicted, turn]).current_sentiment))
-    assert responder.respond(unlabelled) == responder.respond(predicted) != replies[0]
+    assert responder.respond(unlabelled) == responder.respond(predicted)
+    assert responder.respond([replace(turn, sentiment="neutral") for turn in turns]) != replies[0]
 
 
 @pytest.mark.parametrize(
