@@ -56,7 +56,7 @@ def test_too_little_data_claims_nothing(changed):
 @pytest.mark.parametrize(
     ("ranks", "claim"),
     [
-        ({"a": (1, None), "e": (2, "i"), "i": (2, "e")}, "The nearest vowel between berlin and london is a."),
+        ({"a": (1, None), "e": (2, "i"), "i": (2, "e")}, "the nearest between berlin and london is a."),
         ({"a": (1, "e"), "e": (1, "a"), "i": (3, None)}, "between berlin and london: it may be a or e."),
         ({"a": (1, "i"), "e": (2, None), "i": (3, "a")}, "between berlin and london: it may be a or i."),
         ({"a": (1, "e"), "e": (1, "a")}, "can't tell which vowel is nearest between berlin and london."),
@@ -66,10 +66,18 @@ def test_a_vowel_is_called_nearest_only_if_it_beats_each_other_one(changed, rank
     assert claim in vowel_claims(changed("vowels", anchors=ranking(**ranks), support=supporting(60)))
 
 
+def test_a_vowel_that_another_seed_does_not_put_first_is_not_the_nearest(changed):
+    def reseeded(table):
+        first = pl.when(analysis="main").then(pl.lit("a")).otherwise(pl.lit("u"))
+        return table.with_columns(rank=2 - (pl.col("vowel") == first), tied_with=pl.lit(None, pl.String))
+
+    assert "it may be a or u." in vowel_claims(changed("vowels", anchors=reseeded, support=supporting(60)))
+
+
 def test_no_anchor_is_named_at_a_k_that_the_controls_do_not_support(changed):
     claims = vowel_claims(changed("vowels", anchors=ranking(a=(1, None), e=(2, None)), support=supporting()))
     assert claims.startswith("The controls do not support k = 60")
-    assert "nearest vowel" not in claims
+    assert "nearest" not in claims
 
 
 def test_findings_move_to_a_supported_k_unless_the_study_chose_its_own(changed):

@@ -90,12 +90,15 @@ def nearest(results: VowelResults, pair: Pair) -> Finding:
     if results.k_verdict(k):
         return Finding(f"No anchor is named for {names}, as the controls do not back this k.", compared)
     best = first.row(0, named=True)
-    if first.height == 1 and not best["tied_with"]:
+    reseeded = results.rows("anchors", pair, analysis=SECOND_SEED, k=k, emotion=ALL, rank=1)["vowel"]
+    # A vowel that another seed of k-means puts first in its place is a rival too.
+    upsets = [] if best["vowel"] in reseeded else reseeded.to_list()
+    rivals = dict.fromkeys([*first["vowel"], *(best["tied_with"] or "").split(), *upsets])
+    if len(rivals) == 1:
         return Finding(
-            f"The nearest vowel between {names} is {best['vowel']}.",
+            f"Of the vowels with enough data, the nearest between {names} is {best['vowel']}.",
             f"It is clearly nearer than each other one. {compared}",
         )
-    rivals = dict.fromkeys([*first["vowel"], *(best["tied_with"] or "").split()])
     beaten = listing(vowel for vowel in farther if vowel not in rivals)
     return Finding(
         f"No single vowel is nearest between {names}: it may be {listing(rivals, 'or')}.",
@@ -115,7 +118,7 @@ def floor(results: VowelResults) -> Iterator[Finding]:
             f"The paper's distance (Eq. 1) is {within:.2f} even within one corpus, "
             f"against {between:.2f} between corpora.",
             "These are means over the cells, on subsets of matched size that share no speaker or sentence. "
-            "So Eq. 1 alone shows neither a difference nor a nearest vowel.",
+            "So a value of Eq. 1 says little without its floor.",
         )
 
 
