@@ -130,6 +130,14 @@ def test_the_best_variant_is_chosen_on_dev_and_not_on_test(changed):
     assert "text, the best variant on dev, is not shown to differ" in claim
 
 
+def test_two_scores_that_both_print_as_zero_do_not_differ(changed):
+    def tiny(table):
+        bleu = pl.when(variant="frequent_response").then(0.0).otherwise(0.003)
+        return table.filter(metric="bleu").with_columns(mean=bleu, low=0.9 * bleu, high=1.1 * bleu)
+
+    assert "is not shown to differ" in dialogue_claims(changed("dialogue", summary=tiny)).splitlines()[0]
+
+
 def test_a_few_test_dialogues_make_no_difference_clear(changed):
     claims = dialogue_claims(changed("dialogue", data=setting(dialogues=5)))
     assert "clearly" not in claims

@@ -121,6 +121,7 @@ def learning_curves(results: DialogueResults, exhibit: Exhibit) -> Figure:
                 label="Chosen checkpoint",
             )
         ax.set_title(variant if part == "all" else f"{variant}\n{part.replace('_', ' ')}", fontsize=7)
+        ax.set_xlim(left=0)
         ax.locator_params(axis="x", nbins=3, integer=True)
     if not networks:
         canvas.say_empty(axes[0], "no variant is trained")

@@ -22,8 +22,8 @@ class Score:
     high: float | None
 
     def is_clearly_above(self, other: "Score") -> bool:
-        """Whether the two intervals are apart, which asks more than a paired test would."""
-        return self.low is not None and other.high is not None and self.low > other.high
+        """Whether the two intervals are apart at one decimal, which asks more than a paired test would."""
+        return self.low is not None and other.high is not None and round(self.low, 1) > round(other.high, 1)
 
 
 class DialogueResults:

@@ -32,7 +32,7 @@ SHORT = {
 }
 SCORE_COLUMNS = [
     *(
-        Column(metric, heading.removesuffix(" UA"), ".1f", "This study")
+        Column(metric, heading.removesuffix(" UA"), ".2f" if metric == "bleu" else ".1f", "This study")
         for metric, heading in HEADINGS.items()
     ),
     Column("current_ua_corrected", "Current", ".1f", "Prior-corrected UA"),
