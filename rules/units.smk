@@ -1,26 +1,11 @@
 # From frame features to discrete units: the balanced sample, a codebook for each k, and each frame's unit.
 
-ANALYSES = study.vowels.analyses(study.seed)
+
+include: "functions/units.smk"
 
 
 localrules:
     check_labels,
-
-
-def shards_by_corpus(wildcards):
-    encoder = ANALYSES[wildcards.analysis].encoder
-    return [(corpus, shard) for corpus in study.vowel_corpora for shard in frame_shards(encoder, corpus)]
-
-
-def all_shards(wildcards):
-    return [shard for _, shard in shards_by_corpus(wildcards)]
-
-
-def hours_of_audio(wildcards):
-    try:
-        return sum(sum(shards_of(corpus, "features").values()) for corpus in study.vowel_corpora) / 3600
-    except IncompleteCheckpointException:  # Snakemake asks again after the scan.
-        return 0
 
 
 rule check_labels:

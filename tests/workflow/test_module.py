@@ -21,16 +21,19 @@ rule mine:
 
 
 def test_another_workflow_can_use_this_one_as_a_module(tmp_path):
-    settings = toy.study(tmp_path, dialogue=False) | {"results": str(tmp_path / "out"), "shard_seconds": 100}
+    settings = toy.study(tmp_path, dialogue=False) | {
+        "results": str(tmp_path / "out [1]"),
+        "shard_seconds": 100,
+    }
     host = tmp_path / "host"
     host.mkdir()
-    distances = str(tmp_path / "out/vowels/distances.csv")
+    distances = str(tmp_path / "out [1]/vowels/distances.csv")
     (host / "Snakefile").write_text(
         HOST.format(snakefile=str(ROOT / "Snakefile"), settings=settings, distances=distances)
     )
     command = sys.executable, "-m", "snakemake", "--cores", "2"
     output_of(*command, "mine", "speech_report", cwd=host)
     assert pl.read_csv(host / "copy.csv")["kl"].drop_nulls().len() == 20
-    assert (tmp_path / "out/report.html").exists()
+    assert (tmp_path / "out [1]/report.html").exists()
     assert {path.name for path in host.iterdir()} == {"Snakefile", "copy.csv", ".snakemake"}
     assert "Nothing to be done" in output_of(*command, cwd=host)

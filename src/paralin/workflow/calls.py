@@ -40,8 +40,8 @@ class Scripts:
 
         # Snakemake does not compare a parameter that takes more than the wildcards.
         def command(wildcards: Any, input: Any, output: Any, threads: int) -> str:  # noqa: A002
-            arguments = dict(input.items()) | _evaluate({**settings, **(untracked or {})}, wildcards)
-            job = json.dumps({"arguments": arguments, "outputs": dict(output.items()), "threads": threads})
+            arguments = self._relative(input) | _evaluate({**settings, **(untracked or {})}, wildcards)
+            job = json.dumps({"arguments": arguments, "outputs": self._relative(output), "threads": threads})
             # A here-string has no length limit, which an argument has.
             program = shlex.join([sys.executable, "-P", str(path)])
             start = f"cd {shlex.quote(str(self.results))} && POLARS_MAX_THREADS={threads} exec"
@@ -54,6 +54,16 @@ class Scripts:
             "settings": tracked,
             "code": (lambda wildcards: fingerprint(path)) if track_code else "",
             "command": command,
+        }
+
+    def _relative(self, files: Any) -> dict[str, Any]:
+        """A module's paths are absolute, and polars would read brackets in them as a pattern."""
+        prefix = f"{self.results}/"
+        return {
+            name: paths.removeprefix(prefix)
+            if isinstance(paths, str)
+            else [p.removeprefix(prefix) for p in paths]
+            for name, paths in files.items()
         }
 
 
