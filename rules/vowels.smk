@@ -1,10 +1,9 @@
 # From units and phones to the vowel study's histograms, distances, anchors and controls.
 
-from paralin.config.vowels import MAIN, SECOND_SEED
+from paralin.config.vowels import SECOND_SEED
 
 
-def vowel_folder(analysis):
-    return "vowels" if analysis == MAIN else f"vowels/compare/{analysis}"
+include: "functions/vowels.smk"
 
 
 ANALYSIS_IN = {vowel_folder(analysis): analysis for analysis in ANALYSES}
@@ -47,10 +46,6 @@ rule analyse_vowels:
         ),
     shell:
         "{params.command} {log:q}"
-
-
-def vowel_results(analysis):
-    return expand(rules.analyse_vowels.output, folder=vowel_folder(analysis))
 
 
 localrules:

@@ -54,7 +54,7 @@ class HeldOut:
         if value is None:
             return None
         deviations = (self.distances - value) * self.weights / self.weights.mean()
-        influence = self._influence(0) - self._influence(1)
+        influence = np.array([self._influence(0), -self._influence(1)])
         groups = [
             _effective_number(np.bincount(group, side.blocks.frames))
             for side in self.sides

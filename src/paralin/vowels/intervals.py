@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 MISS = 0.05
-FREEDOM_PER_GROUP = 3
+FREEDOM_PER_GROUP = 4
 """Student's degrees of freedom for each speaker or sentence after the first. Chosen by simulation."""
 
 
@@ -28,7 +28,7 @@ class Estimate:
     deviations: NDArray[np.float64]
     """Each quarter's weighted deviation from the value."""
     influence: NDArray[np.float64]
-    """Speaker groups × sentence groups: how far each moves the value when it is tested."""
+    """Corpora × speaker groups × sentence groups: how far each moves the value when it is tested."""
     groups: float
     """The effective number of speakers or sentences, in the corpus that has the fewest."""
 
@@ -61,10 +61,14 @@ class Estimate:
         return float(stdtrit(FREEDOM_PER_GROUP * max(self.groups - 1, 1), 1 - miss / 2))
 
     def _variances(self) -> tuple[float, float]:
-        """Noise × noise, and noise × difference at this value."""
+        """The variance if nothing differed, and what a difference of this size adds to it."""
         noise = _variance_between_splits(self.deviations)
+        tested = max(_two_way_variance(self.influence.sum(axis=0)) - noise / 2, 0)
+        # The noisier corpus misses more units, which shapes the log ratio even if nothing differs.
+        a, b = map(_two_way_variance, self.influence)
+        lopsided = tested * abs(a - b) / (a + b) if tested else 0
         # Each speaker and sentence teaches as well as tests, which doubles its influence.
-        return noise, max(4 * _two_way_variance(self.influence) - 2 * noise, 0)
+        return noise + lopsided, 4 * tested - lopsided
 
 
 def _variance_between_splits(deviations: NDArray[np.float64]) -> float:
