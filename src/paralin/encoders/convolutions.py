@@ -87,7 +87,7 @@ class PositionalConvolution:
 
     def _blocks(self, frames: Tensor, padding: Tensor | None) -> Tensor:
         if self.before is not None:
-            frames = F.batch_norm(frames.mT, *self.before).mT
+            frames = F.batch_norm(frames.mT, *self.before).mT  # type: ignore[arg-type]
         if padding is not None:
             frames = frames.masked_fill(padding[:, :, None], 0)
         margins = self.size // 2, self.size - self.size // 2 + -frames.shape[1] % self.size

@@ -30,7 +30,7 @@ class Linear:
     def __call__(self, rows: Tensor) -> Tensor:
         rows = rows.to(self.dtype).to(self.weight.dtype).contiguous()
         if self.weight.is_mkldnn:
-            after = ("gelu", [], "none") if self.gelu else ("none", [], "")
+            after = ("gelu", [], "none") if self.gelu else ("none", [], "")  # type: ignore[var-annotated]
             return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, *after).to(self.dtype)
         rows = F.linear(rows, self.weight, self.bias).to(self.dtype)
         return gelu_(rows) if self.gelu else rows

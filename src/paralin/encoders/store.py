@@ -68,7 +68,7 @@ class ShardWriter:
 
         The array is not copied, so it must stay as it is.
         """
-        stored = np.ascontiguousarray(features, self._type).reshape(-1, self._dimensions)
+        stored = np.ascontiguousarray(features, self._type).reshape(-1, self._dimensions)  # type: ignore[call-overload]
         self._append(clip, frames or len(stored), pa.nulls(1, TEXT), _cell(stored.data, BYTES))
         self._bytes += stored.nbytes
         if self._bytes >= ROW_GROUP_BYTES:
@@ -146,7 +146,7 @@ def _read(path: str | Path, kind: str, wanted: set[str] | None) -> Iterator[tupl
             cells = file.read_row_group(group, ["features"], use_threads=False)["features"]
             for clip, cell in zip(clips, cells, strict=True):
                 if cell.is_valid and (wanted is None or clip in wanted):
-                    values = np.frombuffer(cell.as_py(), TYPES[kind])
+                    values = np.frombuffer(cell.as_py(), TYPES[kind])  # type: ignore[call-overload]
                     yield clip, values.reshape(-1, int(metadata[b"dimensions"]))
 
 

@@ -78,7 +78,7 @@ class Wav2VecInput:
         if padding is None:
             return Group(*frames.shape[:2])
         mask = torch.where(padding, -torch.inf, 0.0).to(self.hardware.dtype)[:, None, None]
-        return Group(*frames.shape[:2], lengths=(~padding).sum(1), padding=mask)
+        return Group(*frames.shape[:2], lengths=(~padding).sum(1), padding=mask)  # type: ignore[misc]
 
     def _project(self, clips: list[Waveform]) -> tuple[Tensor, Tensor | None]:
         """A group as clips × frames × dimensions, and which of those frames are padding."""
