@@ -80,6 +80,16 @@ def test_no_anchor_is_named_at_a_k_that_the_controls_do_not_support(changed):
     assert "nearest" not in claims
 
 
+def test_an_order_is_called_stable_only_against_what_keeps_it(changed):
+    def taus(table):
+        shaky = (pl.col("control") == "tau_ks_matched") & (pl.col("ranked") == "emotions")
+        return table.with_columns(value=pl.when(shaky).then(0.4).otherwise(0.9))
+
+    claims = vowel_claims(changed("vowels", controls=taus))
+    assert "Another seed of k-means mostly keeps the order of the vowels and the emotions." in claims
+    assert "Another k changes the order of the emotions, so" in claims
+
+
 def test_findings_move_to_a_supported_k_unless_the_study_chose_its_own(changed):
     summary = changed("vowels", support=supporting(30))
     assert VowelResults(summary).findings_k == 30

@@ -63,10 +63,10 @@ def floor(results: VowelResults, exhibit: Exhibit) -> Figure:
         ax.plot([0, top], [0, top], color=canvas.GREY, linewidth=0.7, linestyle="--")
         own = cells.filter(corpus_a=pair[0], corpus_b=pair[1])
         for index, vowel in enumerate(VOWELS):
-            if (rows := own.filter(vowel=vowel)).height:
-                ax.plot(
-                    rows["floor"], rows["kl_matched"], linestyle="", label=vowel, **canvas.series_style(index)
-                )
+            rows = own.filter(vowel=vowel)
+            ax.plot(
+                rows["floor"], rows["kl_matched"], linestyle="", label=vowel, **canvas.series_style(index)
+            )
         if own.is_empty():
             canvas.say_empty(ax, "too little data")
         ax.set(title=results.pair_title(pair), xlim=(0, top), ylim=(0, top))

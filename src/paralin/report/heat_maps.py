@@ -26,6 +26,7 @@ TOO_LITTLE: dict[str, Any] = {"facecolor": "white", "edgecolor": "#c3c8d0", "hat
 GAP = 0.1
 """Sets the pooled row and column apart, in cells."""
 CELLS_ACROSS_A_PAGE = 15
+NO_RANKING = "Small samples shrink the distance, so the colours are no ranking."
 
 
 def held_out(results: VowelResults, exhibit: Exhibit) -> Figure:
@@ -49,7 +50,7 @@ def held_out(results: VowelResults, exhibit: Exhibit) -> Figure:
         figure,
         scale,
         TOO_LITTLE_DATA in cells["status"],
-        f"{results.encoder_label()}, {k:,} units. {results.k_verdict(k)}",
+        f"{results.encoder_label()}, {k:,} units. {results.k_verdict(k) or NO_RANKING}",
     )
     return figure
 

@@ -24,7 +24,8 @@ class Schema:
             self.numbers: pl.Float64,
             self.flags: pl.Boolean,
         }
-        return {name.rstrip("?"): kind for names, kind in kinds.items() for name in names.split()}
+        types = {name.rstrip("?"): kind for names, kind in kinds.items() for name in names.split()}
+        return {name: types[name] for name in self.key.split()} | types
 
     @property
     def required(self) -> list[str]:

@@ -36,7 +36,15 @@ def languages(results: VowelResults, exhibit: Exhibit) -> Figure:
         Panel(results.label(name), shares_of(results, corpus=name), reference)
         for name in results.study.corpora
     ]
-    return _draw(panels, "All frames of the corpus", f"Reference: {results.label(first)}")
+    figure = _draw(panels, "All frames of the corpus", f"Reference: {results.label(first)}")
+    # A few units hold all the silence, and on a linear scale they would flatten the rest.
+    figure.axes[0].set_ylim(bottom=0)
+    figure.axes[0].set_yscale("function", functions=(lambda share: np.sqrt(np.abs(share)), np.square))
+    top = figure.axes[0].get_ylim()[1]
+    ticks = [tick for tick in (0.01, 0.1, 0.5, 1, 2, 5, 10, 20, 50) if top / 60 < tick < top]
+    figure.axes[0].set_yticks([0, *ticks], [f"{tick:g}" for tick in (0, *ticks)])
+    figure.supylabel("Frames (%, square-root scale)")
+    return figure
 
 
 def vowels(results: VowelResults, exhibit: Exhibit) -> Figure:

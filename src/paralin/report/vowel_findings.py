@@ -30,6 +30,7 @@ def vowel_findings(results: VowelResults) -> list[Finding]:
         ),
         *floor(results),
         *seeds(results),
+        *ks(results),
         *comparisons(results),
         confound(results),
         encoder(results),
@@ -130,21 +131,26 @@ def seeds(results: VowelResults) -> Iterator[Finding]:
             True,
         )
         return
-    taus = {
-        ranked: _tau(results, "tau_seeds_matched", SECOND_SEED, ranked) for ranked in ("vowels", "emotions")
-    }
-    known = {ranked: tau for ranked, tau in taus.items() if tau is not None}
-    if known:
-        unstable = [f"the {ranked}" for ranked, tau in known.items() if tau < STABLE_TAU]
-        yield Finding(
-            f"The order of {listing(unstable)} changes with the seed of k-means, so it is no finding."
-            if unstable
-            else "Another seed of k-means mostly keeps the order of "
-            f"{listing(f'the {ranked}' for ranked in known)}.",
-            "Between two seeds, Kendall's τ at matched sizes averages "
-            + listing(f"{number(tau, '.2f')} for the {ranked}" for ranked, tau in known.items())
-            + ", where 1 is the same order and 0 is chance.",
-        )
+    rows = results.rows("controls", control="tau_seeds_matched", analysis=SECOND_SEED, k=results.findings_k)
+    yield from _stability(rows, "seed of k-means")
+
+
+def ks(results: VowelResults) -> Iterator[Finding]:
+    rows, k = results.rows("controls", control="tau_ks_matched"), results.findings_k
+    yield from _stability(rows.filter((pl.col("k") == k) | (pl.col("k_b") == k)), "k")
+
+
+def _stability(controls: pl.DataFrame, what: str) -> Iterator[Finding]:
+    means = controls.drop_nulls(["ranked", "value"]).group_by("ranked").agg(pl.mean("value"))
+    taus = {f"the {ranked}": tau for ranked, tau in means.sort("ranked", descending=True).rows()}
+    if not taus:
+        return
+    claim = f"Another {what} mostly keeps the order of {listing(taus)}."
+    if unstable := [ranked for ranked, tau in taus.items() if tau < STABLE_TAU]:
+        claim = f"Another {what} changes the order of {listing(unstable)}, so do not rely on it."
+    values = listing(f"{number(tau, '.2f')} for {ranked}" for ranked, tau in taus.items())
+    evidence = f"Kendall's τ at matched sizes averages {values}, where 1 is the same order and 0 is chance."
+    yield Finding(claim, evidence, bool(unstable))
 
 
 def comparisons(results: VowelResults) -> Iterator[Finding]:
