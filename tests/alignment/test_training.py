@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from paralin.alignment.endpoints import speech_span
+from paralin.alignment.recipe import shared_models
 from paralin.alignment.train import train_model
 from paralin.errors import InputError
 
@@ -38,3 +39,9 @@ def test_the_wrong_language_stops_before_mfa_starts(tmp_path):
         train_model(
             "mine", [tmp_path / "list"], "en", False, 60, 0.1, tmp_path, tmp_path / "no mfa", tmp_path / "out"
         )
+
+
+def test_consonants_of_one_manner_share_a_model_but_no_two_vowels_do():
+    phones = ["a", "aː", "ə", "aɪ", "oʊ", "s", "z", "ts", "z̩", "tʃ", "ʂ", "m", "nʲ", "pʰ", "k", "d", "l", "j"]
+    shared = [group for group in shared_models(phones) if len(group) > 1]
+    assert shared == [["aɪ", "oʊ"], ["s", "z", "ts"], ["tʃ", "ʂ"], ["m", "nʲ"], ["pʰ", "k"]]

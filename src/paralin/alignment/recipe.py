@@ -2,7 +2,8 @@
 
 With so little, a rich model learns whole words, and its phones drift into their neighbours. So the model is
 poor on purpose: monophones, few Gaussians, and only the coarse shape of the spectrum. Each phone's least
-duration follows its class, which keeps weak consonants from eating into vowels.
+duration follows its class, which keeps weak consonants from eating into vowels. Consonants of one
+manner share a model, as do the diphthongs, because a phone heard in only one word may learn any sound.
 """
 
 from functools import cache
@@ -16,7 +17,8 @@ MONOPHONES = {"num_iterations": 20, "max_gaussians": 250, "boost_silence": 1.0, 
 RETRY_BEAM = 400
 FLEETING = set("bdɖɟɡghɦʁɾʔ")
 APPROXIMANTS = set("jwɥvʋlɫɭʎrɹðβɣ")
-GLIDE, LONG = "\u032f", "ː"
+MANNERS = ("mnŋɲɳ", "sz", "ʃʒʂʐɕʑ", "ptk", "fθ", "bdɡ")
+GLIDE, SYLLABIC, LONG = "\u032f", "\u0329", "ː"
 
 
 @cache
@@ -30,10 +32,28 @@ def least_frames(phone: str) -> int:
     return 2 if GLIDE in phone else 4 if LONG in phone else 3
 
 
+def shared_models(phones: list[str]) -> list[list[str]]:
+    """The groups of phones that have one model. An affricate goes with its fricative."""
+    groups: dict[tuple[str, int], list[str]] = {}
+    for phone in phones:
+        groups.setdefault((_kind(phone), least_frames(phone)), []).append(phone)
+    return list(groups.values())
+
+
+def _kind(phone: str) -> str:
+    base = letters(phone)
+    if is_vocalic(phone):
+        return "diphthong" if len(base) > 1 else phone
+    if SYLLABIC in phone and base in ("z", "ʐ"):  # Mandarin's apical vowels
+        return phone
+    return next((manner for manner in MANNERS if base.endswith(tuple(manner))), phone)
+
+
 def files(phones: list[str]) -> dict[str, Any]:
     """The contents of MFA's settings files, by the options that name them."""
     return {
         "config": {"retry_beam": RETRY_BEAM, "features": FEATURES, "training": [{"monophone": MONOPHONES}]},
+        "phone_groups": shared_models(phones),
         "topology": {
             phone: dict.fromkeys(("min_states", "max_states"), least_frames(phone)) for phone in phones
         },
