@@ -5,6 +5,7 @@ import transformers
 
 from dialogue import tiny
 from paralin.config.training import Training
+from paralin.encoders.encoder import Encoder
 from paralin.training.clips import Clip
 from paralin.training.loop import Course, fit
 from paralin.training.speech import SpeechClassifier
@@ -33,7 +34,9 @@ def whisper(folder):
 @pytest.mark.parametrize(
     ("family", "norm"), [("wav2vec2", "group"), ("wavlm", "layer"), ("hubert", "layer"), ("whisper", None)]
 )
-def test_a_clip_gets_the_same_answer_alone_in_a_batch_and_after_saving(family, norm, tmp_path):
+def test_no_batch_changes_an_answer_and_the_saved_folder_is_a_classifier_and_an_encoder(
+    family, norm, tmp_path
+):
     folder = tiny.encoder(tmp_path / "encoder", family, norm) if norm else whisper(tmp_path / "encoder")
     classifier, clips = SpeechClassifier.from_encoder(folder, ["low", "high"]).eval(), tones(3, seed=0)
     torch.nn.init.normal_(classifier.model.classifier.weight, std=3)
@@ -42,6 +45,11 @@ def test_a_clip_gets_the_same_answer_alone_in_a_batch_and_after_saving(family, n
     loaded = SpeechClassifier.load(tmp_path / "saved")
     alone = np.concatenate([loaded.probabilities([clip], "float32") for clip in clips])
     np.testing.assert_allclose(together, alone, atol=1e-5)
+    before, after = (
+        Encoder(model, precision="float32").encode([clips[1].read()])
+        for model in (folder, tmp_path / "saved")
+    )
+    np.testing.assert_array_equal(before, after)
 
 
 @pytest.mark.parametrize(("family", "norm"), [("wav2vec2", "group"), ("wavlm", "layer")])

@@ -206,6 +206,7 @@ def test_the_last_label_is_never_read_and_missing_ones_are_predicted(run, grid):
         ("text\nhello", "Turn 1 has no `audio`"),
         ("text,audio\nhello,absent.wav", "absent.wav does not exist"),
         ("text,sentiment\nhello,glad", "row 2: The sentiment 'glad'"),
+        ("turn,text\n1,hello\n1,yes", "row 3: turn 1"),
         ("dialogue,text\na,hello\nb,yes", "several dialogues"),
     ],
 )

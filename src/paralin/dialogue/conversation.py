@@ -1,6 +1,6 @@
 """A new conversation, as a user gives it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,7 @@ def read_conversation(path: Path) -> list[Turn]:
             turns.append(Turn(text or "", *others))
         except InputError as error:
             raise table.fault(at, str(error)) from error
-    places = turns_in(table, starts)
-    return (
-        turns if None in places else [turns[at] for at in sorted(range(len(turns)), key=places.__getitem__)]
-    )
+    # With the dialogue named, the manifest's checks of `turn` and its order of time apply.
+    named = replace(table, raw=table.raw | {"dialogue": [path.stem] * len(table)})
+    places = [place or 0 for place in turns_in(named, starts)]
+    return [turns[at] for at in sorted(range(len(turns)), key=places.__getitem__)]

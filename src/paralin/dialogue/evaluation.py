@@ -62,7 +62,7 @@ class Judge:
             result.decisions[slot, "plain"] = probabilities.argmax(1)
             if correct:
                 # One is added to each count, so that a class that training lacks has a prior.
-                priors = np.bincount(_true(self.train, task), minlength=len(SENTIMENTS)) + 1.0
+                priors = np.bincount(_true(self.train, task), minlength=len(SENTIMENTS)).astype(float) + 1
                 strength = metrics.best_strength(
                     _given(answers, self.dev, task), _true(self.dev, task), priors
                 )

@@ -35,7 +35,7 @@ def unweighted_accuracy(confusion: NDArray[np.number]) -> Floats:
 def resampled_accuracy(confusion: Integers, weights: Floats) -> Floats:
     """The UA for each row of `resampling`. It is NaN where a class is lost, as that would be another mean."""
     totals = np.tensordot(weights, confusion, 1)
-    present = totals.any(-1)
+    present = totals.sum(-1) > 0
     return np.where((present == present[0]).all(1), unweighted_accuracy(totals), np.nan)
 
 
@@ -79,7 +79,7 @@ def bleu(counts: NDArray[np.number]) -> Floats:
     """Corpus-level BLEU-4 for each row of summed `BLEU_COUNTS`."""
     rows = counts.astype(np.int64).tolist()
     return np.array(
-        [BLEU.compute_bleu(row[2:6], row[6:], *row[:2], smooth_method="exp").score for row in rows]
+        [BLEU.compute_bleu(row[2:6], row[6:], row[0], row[1], smooth_method="exp").score for row in rows]
     )
 
 

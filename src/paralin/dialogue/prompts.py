@@ -9,7 +9,7 @@ A variant leaves out what it does not get, and orders the target as it likes.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +50,7 @@ class Vocabulary:
             self.tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         except (OSError, TypeError, ValueError) as error:
             raise InputError(f"The language model {folder} has no tokenizer that loads: {error}") from error
-        self.words = cache(self._words)
+        self.words = lru_cache(maxsize=256)(self._words)
         if self.tokenizer.eos_token_id is None or not self.words("yes"):
             raise InputError(
                 f"{folder} needs a tokenizer with an end token. Save one there with `save_pretrained`."

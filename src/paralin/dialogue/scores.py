@@ -183,7 +183,7 @@ def _predictions(judge: Judge, names: pl.DataFrame, run: Run, result: Evaluation
     columns = [pl.Series(name, [run.key[name]] * len(given), kind) for name, kind in RUN.items()]
     columns += names[[example.row for example in judge.asked]].get_columns()
     for slot, task in SLOTS.items():
-        labels = {"true": [truth(example, task) for example in judge.asked]}
+        labels: Row = {"true": [truth(example, task) for example in judge.asked]}
         labels["predicted"], labels["corrected"] = (
             result.decisions.get((slot, decision), [None] * len(given)) for decision in ("plain", "corrected")
         )

@@ -63,8 +63,9 @@ def load_progress(path: Path) -> Progress | None:
 
 def load_group(path: Path, group: str) -> dict[str, Tensor]:
     """One group of stored tensors."""
-    names = ((*name.split("/", 1), tensor) for name, tensor in load_file(path).items())
-    return {name: tensor.clone() for prefix, name, tensor in names if prefix == group}
+    prefix = f"{group}/"
+    stored = load_file(path).items()
+    return {name.removeprefix(prefix): tensor.clone() for name, tensor in stored if name.startswith(prefix)}
 
 
 @torch.no_grad()
