@@ -129,8 +129,8 @@ def print_false_languages(path: Path, splits: int) -> None:
         raise SystemExit(f"{path} has no `vowels` section.")
     emotions, settings = study.vowels.emotions, study.vowels.statistics
     units = {k: study.results / f"units/main/k{k}/units.parquet" for k in study.vowels.clusters}
-    print("| Corpus | k | Cells a split | Mean | Called different | In the worst split | Covers 0 |")
-    print("|---|---:|---:|---:|---:|---:|---:|")
+    print("| Corpus | k | Cells a split | Mean | Covers 0 | Called different | Splits over 15% | Worst |")
+    print("|---|---:|---:|---:|---:|---:|---:|---:|")
     for name in study.vowels.corpora:
         folder = study.results / "corpora" / name
         strata = count_corpus(
@@ -139,10 +139,11 @@ def print_false_languages(path: Path, splits: int) -> None:
         pairs = [Pair(false_languages(strata, seed), emotions, settings, seed) for seed in range(splits)]
         for k in units:
             by_split = [pl.DataFrame(rows) for pair in pairs if (rows := list(measure(pair, k)))]
-            cells = pl.concat(by_split)
+            cells, shares = pl.concat(by_split), [different(one) for one in by_split]
             print(
                 f"| {name} | {k:,} | {cells.height / splits:.0f} | {cells['held_out'].to_numpy().mean():.3f} "
-                f"| {different(cells):.1%} | {max(map(different, by_split)):.0%} | {covered(cells, 0):.0%} |",
+                f"| {covered(cells, 0):.0%} | {different(cells):.1%} "
+                f"| {sum(share > 0.15 for share in shares)} | {max(shares):.0%} |",
                 flush=True,
             )
 
@@ -153,7 +154,7 @@ def main() -> None:
     parser.add_argument("--splits", type=int, default=20, help="of each corpus")
     parser.add_argument("--cells", type=int, default=300, help="in each simulation")
     parser.add_argument("--k", type=int, default=500, help="of the simulations")
-    parser.add_argument("--seed", type=int, default=0, help="of the simulations")
+    parser.add_argument("--seed", type=int, default=1, help="of the simulations")
     options = parser.parse_args()
     if options.study:
         print_false_languages(options.study, options.splits)
