@@ -114,8 +114,8 @@ def _rank(at_k: PairAtK, cells: dict[Key, Row]) -> list[Row]:
     for emotion in [*at_k.pair.emotions, ALL]:
         rows = rank_vowels(at_k, emotion)
         for vowel in VOWELS:
-            cell = cells[vowel, emotion]
-            rows.setdefault(vowel, {"status": ABSENT if cell["status"] == ABSENT else TOO_LITTLE_DATA})
-            cell["among_vowels"] = rows[vowel].get("distance")
+            columns = cells[vowel, emotion]
+            rows.setdefault(vowel, {"status": ABSENT if columns["status"] == ABSENT else TOO_LITTLE_DATA})
+            columns["among_vowels"] = rows[vowel].get("distance")
         anchors += [{"emotion": emotion, "vowel": vowel} | row for vowel, row in rows.items()]
     return anchors

@@ -94,7 +94,7 @@ def held_out(sides: Sides, splits: Splits, smoothing: float, teachers: Sides | N
 
 def _quarters(sides: Sides, counts: tuple[sparse.csr_array, sparse.csr_array]) -> _Quarters:
     sizes = np.array([side.sizes for side in sides])
-    in_both = (sizes > 0).all(axis=0)
+    in_both = (sizes[0] > 0) & (sizes[1] > 0)
     strata = in_both.sum(axis=0, dtype=np.float32)
     per_frame = _ratio(in_both.astype(np.float32), sizes * strata)
     p, q = (
