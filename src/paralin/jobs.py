@@ -88,10 +88,14 @@ def _start_logging(log_file: Path) -> None:
 
 
 def _record_cost(path: Path, seconds: float, threads: int) -> None:
+    # The largest single process: the job, or a program that it ran, such as MFA.
+    peak_kb = max(
+        resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
     cost = {
         "stage": Path(sys.argv[0]).stem,
         "seconds": round(seconds, 2),
         "threads": threads,
-        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        "peak_mb": peak_kb // 1024,
     }
     path.write_text(json.dumps(cost))

@@ -97,7 +97,7 @@ def test_an_emotion_label(study):
 
 def test_a_transcript(study):
     study.edit_manifest("text", "other words")
-    jobs = study.run(VOWELS)
+    jobs = study.run("vowels")
     assert jobs["scan"] == 1
     assert not jobs.keys() & {"sample", "codebook", *ENCODING}
 
