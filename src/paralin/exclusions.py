@@ -16,7 +16,7 @@ def exclusions(rows: pl.DataFrame, corpus: str, stage: str) -> pl.DataFrame:
 def check_failures(failed: pl.DataFrame, total: int, limit: float, what: str) -> None:
     """Stop when more than the share `limit` of `total` utterances are in `failed`.
 
-    `what` names the whole, such as "corpus 'emodb'". One failure alone stops nothing, unless it is all there is.
+    `what` names the whole, such as "corpus 'emodb'". One failure stops nothing, unless it is all there is.
     """
     if not failed.height or (failed.height <= max(limit * total, 1) and failed.height < total):
         return

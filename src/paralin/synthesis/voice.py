@@ -54,4 +54,4 @@ class Synthesiser:
         encoded = text.encode()
         size = ctypes.c_size_t(len(encoded) + 1)
         self._library.espeak_Synth(encoded, size, 0, BY_CHARACTER, 0, UTF8, None, None)
-        return np.frombuffer(b"".join(self._chunks), np.int16).astype(np.float32) / 32_768
+        return (np.frombuffer(b"".join(self._chunks), np.int16) / 32_768).astype(np.float32)

@@ -32,7 +32,7 @@ def fast_kmeans(frames: NDArray[Any], k: int, rng: np.random.Generator, device: 
     mean, axes = main_axes(frames, rng)
     candidates = distinct_rows(frames, k, CANDIDATES_PER_CLUSTER * k, rng)
     # torch widens float16 many times faster than NumPy.
-    data = torch.from_numpy(np.require(frames, requirements="CW")).to(device)
+    data = torch.from_numpy(np.require(frames, requirements=["C", "W"])).to(device)
     origin, axes = load(mean, device), load(axes, device)
 
     def project(rows: slice) -> NDArray[np.float32]:

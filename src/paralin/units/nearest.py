@@ -51,7 +51,7 @@ def load(block: Array, device: str) -> Array:
             return block.astype(np.float32, copy=False)
         import torch
 
-        block = torch.from_numpy(np.require(block, requirements="CW"))
+        block = torch.from_numpy(np.require(block, requirements=["C", "W"]))
     wide = block.to(device).float()
     return wide.numpy() if device == "cpu" else wide
 
