@@ -1,0 +1,14 @@
+import polars as pl
+from running import ROOT
+
+from paralin.report.summary import read_summary
+
+
+def test_the_published_bundle_opens_and_says_what_its_readme_says():
+    parts = read_summary(ROOT / "results/open-corpora/bundle.zip", ["vowels", "study"]).parts
+    assert parts["vowels"]["support"].filter("supported")["k"].to_list() == [100]
+    cells = parts["vowels"]["distances"].filter(analysis="main", k=100)
+    assert cells.filter(vowel="all", emotion="all")["different"].to_list() == [True] * 3
+    polish = (pl.col("corpus_a") == "nemo") | (pl.col("corpus_b") == "nemo")
+    assert cells.filter(polish, vowel="ə")["kl"].to_list() == [None] * 10
+    assert parts["study"]["corpora"]["credit"].null_count() == 0
