@@ -72,6 +72,13 @@ def test_what_is_missing_is_named(language, alignment, message):
     assert message in sentence
 
 
+@pytest.mark.parametrize("language", [None, "Englisch", "en."])
+def test_given_textgrids_need_a_language_code_for_their_vowels(language, tmp_path):
+    (sentence,) = missing("mine", corpus(language, path=tmp_path))
+    assert "set `language` to a code" in sentence
+    assert missing("mine", corpus("English", path=tmp_path)) == []
+
+
 def test_the_users_mfa_must_exist_only_where_it_is_needed(tmp_path):
     assert "not a program" in missing("mine", corpus("en"), tmp_path / "mfa")[0]
     assert missing("mine", corpus("xx", path=tmp_path), tmp_path / "mfa") == []

@@ -1,7 +1,7 @@
 import polars as pl
-from running import ROOT
 
 from paralin.report.summary import read_summary
+from running import ROOT
 
 
 def test_the_published_bundle_opens_and_says_what_its_readme_says():

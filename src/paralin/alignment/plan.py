@@ -2,10 +2,11 @@
 
 import csv
 import os
+import re
 from functools import cache
 from pathlib import Path
 
-from paralin.alignment.languages import tags, voice_of
+from paralin.alignment.languages import bare, tags, voice_of
 from paralin.config.alignment import Method, PhoneSet
 from paralin.config.corpus import Corpus
 from paralin.config.study import Study
@@ -77,7 +78,13 @@ def _missing_grids(corpus: Corpus) -> list[str]:
     folder = corpus.alignment.path
     if folder is None:
         return ["`method: textgrid` needs `path`, the folder of TextGrids."]
-    return [] if folder.is_dir() else [f"`alignment.path` is {folder}, which is not a folder."]
+    if not folder.is_dir():
+        return [f"`alignment.path` is {folder}, which is not a folder."]
+    # Without the language, the vowel table would drop such vowels as English æ in silence.
+    if not re.fullmatch("[a-z]{2,3}", bare(corpus.language or "")):
+        given = f", not '{corpus.language}'" if corpus.language else ""
+        return [f"set `language` to a code such as en, de or zh-TW{given}. The vowel table depends on it."]
+    return []
 
 
 def _missing_for_mfa(corpus: Corpus, method: Method) -> list[str]:
