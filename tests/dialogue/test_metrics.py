@@ -39,9 +39,10 @@ def test_a_sample_that_loses_a_class_does_not_widen_the_interval():
     assert judge.interval(majority.scores["current_ua"]) == pytest.approx((100 / 3, 100 / 3))
 
 
-def test_chinese_is_scored_by_character():
+@pytest.mark.parametrize("language", ["zh-TW", "zh", "zh_HK", "Chinese", "Mandarin", "zho", "Japanese"])
+def test_unspaced_languages_are_scored_by_character(language):
     counts = metrics.bleu_counts(
-        metrics.bleu_metric("zh-TW"), ["今天天氣很好"], ["今天天氣不好"], np.array([0])
+        metrics.bleu_metric(language), ["今天天氣很好"], ["今天天氣不好"], np.array([0])
     )
     assert counts.tolist() == [[6, 6, 5, 3, 2, 1, 6, 5, 4, 3]]
 

@@ -3,8 +3,6 @@
 from functools import cache
 from pathlib import Path
 
-import espeakng_loader
-
 from paralin.errors import InputError
 
 MANDARIN = "cmn"
@@ -47,6 +45,8 @@ def voice_of(code: str) -> str:
 @cache
 def _voices() -> dict[str, str]:
     """Each voice's file has lines `language TAG [PRIORITY]`, and the lowest priority wins."""
+    import espeakng_loader  # The dialogue modules read language codes where eSpeak is not installed.
+
     offers = []
     for path in Path(espeakng_loader.get_data_path(), "lang").rglob("*"):
         lines = path.read_text(errors="replace").splitlines() if path.is_file() else []

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sacrebleu.metrics import BLEU
 
+from paralin.alignment.languages import bare
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
@@ -15,7 +17,7 @@ BLEU_COUNTS = (
     *(f"{kind}_{n}" for kind in ("matches", "ngrams") for n in range(1, 5)),
 )
 STRENGTHS = np.linspace(0, 2, 21).round(1)
-UNSPACED = {"zh": "zh", "cmn": "zh", "yue": "zh", "ja": "char", "th": "char"}
+UNSPACED = {"cmn": "zh", "yue": "zh", "ja": "char", "th": "char"}
 
 
 def confusions(true: Integers, predicted: Integers, dialogues: Integers, classes: int = 3) -> Integers:
@@ -58,9 +60,7 @@ def best_strength(probabilities: Floats, true: Integers, priors: Floats) -> floa
 
 def bleu_metric(language: str | None) -> BLEU:
     """sacreBLEU's defaults, but with characters as words for a language that is written without spaces."""
-    return BLEU(
-        tokenize=UNSPACED.get((language or "").lower().replace("_", "-").split("-")[0], "13a"), force=True
-    )
+    return BLEU(tokenize=UNSPACED.get(bare(language or ""), "13a"), force=True)
 
 
 def bleu_counts(
