@@ -33,7 +33,12 @@ def record_model(model: str, record: Path) -> None:
 
 
 def model_folder(record: Path) -> Path:
-    """The folder that a record names. This needs the network only if the hub's cache has been emptied."""
+    """The folder that a record names. This needs the network only if the hub's cache has been emptied.
+
+    A model that the run fine-tuned has no record: its folder stands for itself.
+    """
+    if record.is_dir():
+        return record
     fields = json.loads(record.read_text())
     check_format(fields.get("format_version"), record)
     folder = Path(fields["path"])

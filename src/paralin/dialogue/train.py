@@ -40,7 +40,7 @@ def train_variant(
         examples, recipe, training, seed, model_folder(pretrained), sources, checkpoints, model
     )
     if encoder_weights:
-        copy_encoder(encoder_weights if encoder_weights.is_dir() else model_folder(encoder_weights), model)
+        copy_encoder(model_folder(encoder_weights), model)
     run.write_text(json.dumps(record))
 
 

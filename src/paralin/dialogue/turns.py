@@ -14,9 +14,10 @@ from safetensors.numpy import save_file
 from paralin.config.splits import Splits
 from paralin.dialogue.examples import normalise
 from paralin.dialogue.statistics import split_notes, split_statistics
-from paralin.encoders.store import read_index, read_pooled
+from paralin.encoders.failures import split_off_failed
+from paralin.encoders.store import read_pooled
 from paralin.errors import InputError, some
-from paralin.exclusions import check_failures, exclusions
+from paralin.exclusions import exclusions
 from paralin.spreadsheets import write_csv
 from paralin.storage import FORMAT_VERSION
 from paralin.training.splits import Division, divide
@@ -56,15 +57,9 @@ def prepare_turns(
 
     `checked` only puts `check_turns` into the plan.
     """
-    table = pl.read_parquet(utterances)
-    failures = {clip: reason for shard in pooled or [] for clip, reason in read_index(shard).failed.items()}
-    table = table.with_columns(
-        reason=pl.col("clip").replace_strict(failures, default=None, return_dtype=pl.String)
-    )
-    unheard = table.drop_nulls("reason")
-    check_failures(unheard, table.height, max_failed, f"corpus '{corpus}'")
+    heard, unheard = split_off_failed(pl.read_parquet(utterances), pooled or [], corpus, max_failed)
     with _naming(corpus):
-        kept, left_out, division = select_turns(table.filter(pl.col("reason").is_null()), splits, responder)
+        kept, left_out, division = select_turns(heard, splits, responder)
 
     kept.write_parquet(turns, metadata={"format_version": str(FORMAT_VERSION)})
     save_file({"speech": _means(kept["clip"], pooled)} if pooled else {}, speech)

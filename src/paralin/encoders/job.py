@@ -29,7 +29,7 @@ def extract_shard(
     """Write one shard for each of `layers`. `model` is a model's record, or a fine-tuned folder."""
     hardware = Hardware.choose(json.loads(resolved.read_text())["precision"] if resolved else precision)
     torch.set_num_threads(threads)
-    folder = model if model.is_dir() else model_folder(model)
+    folder = model_folder(model)
     architecture = read_architecture(folder, name)
     depth = max(map(architecture.depth, layers))
     sources = read_list(clips)

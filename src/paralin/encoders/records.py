@@ -42,7 +42,7 @@ def describe_encoder(
 ) -> None:
     """Add what is known only later. `model` is a model's record, or the folder that fine-tuning made."""
     fields = json.loads(checked.read_text())
-    folder = model if model.is_dir() else model_folder(model)
+    folder = model_folder(model)
     fields["normalisation"] = str(read_architecture(folder, fields["model"]).normalisation)
     fields["precision"] = json.loads(resolved.read_text())["precision"] if resolved else precision
     fields["fine_tuned"], fields["tuned_on"] = emotion_tuning(folder, fields["model"])

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import polars as pl
 
-from paralin.encoders.store import read_index
+from paralin.encoders.failures import split_off_failed
 from paralin.errors import InputError, some
-from paralin.exclusions import check_failures, exclusions
+from paralin.exclusions import exclusions
 
 FRAMES_PER_SECOND = 50
 
@@ -75,16 +75,9 @@ def list_left_out(
     `labels` only puts `check_labels` into every run.
     """
     table = pl.read_parquet(utterances, columns=["utterance", "audio", "clip", "emotion"])
-    reasons = {clip: reason for shard in shards for clip, reason in read_index(shard).failed.items()}
-    table = table.with_columns(
-        reason=pl.col("clip").replace_strict(reasons, default=None, return_dtype=pl.String)
-    )
-    failed = table.drop_nulls("reason")
-    check_failures(failed, table.height, max_failed, f"corpus '{corpus}'")
+    encoded, failed = split_off_failed(table, shards, corpus, max_failed)
     label = pl.col("emotion")
-    unchosen = table.filter(
-        pl.col("reason").is_null() & ~label.is_in(emotions).fill_null(False)
-    ).with_columns(
+    unchosen = encoded.filter(~label.is_in(emotions).fill_null(False)).with_columns(
         reason=("the study did not choose this emotion: " + label).fill_null("it has no emotion label")
     )
     rows = [exclusions(failed, corpus, "features"), exclusions(unchosen, corpus, "labels")]
