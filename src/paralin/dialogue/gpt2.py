@@ -16,6 +16,8 @@ from paralin.dialogue.packing import Packing
 
 # From a layer's number and its positions × (query, key, value) to positions × width.
 Attend = Callable[[int, Tensor], Tensor]
+# The share of padding that attention may see on a CPU.
+PADDING = 0.15
 
 
 def fits(model: Any) -> bool:
@@ -38,24 +40,40 @@ class Gpt2Pass:
 
     def start(self, embedded: Tensor, packing: Packing, words: slice, room: int = 0) -> Tensor:
         """The logits of `words` at the asked positions. `room` is how many steps may follow."""
+        longest = int(packing.lengths.max())
+        self.lengths, self.longest, self.capacity = packing.tensor(packing.lengths), longest, longest + room
+        # A cache is one block, and a GPU loses more by further kernels than by padding.
+        bands = [packing] if room or embedded.is_cuda else packing.bands(PADDING)
+        sizes = [int(band.lengths.sum()) for band in bands]
+        attentions = [self._attention(band, keeps=room > 0) for band in bands]
+
+        def attend(layer: int, projected: Tensor) -> Tensor:
+            if len(bands) == 1:
+                return attentions[0](projected)
+            parts = zip(attentions, projected.split(sizes), strict=True)
+            return torch.cat([attention(part) for attention, part in parts])
+
+        positions, asked = packing.tensor(packing.positions), packing.tensor(packing.asked_positions)
+        return self._logits(embedded, positions, attend, words, asked)
+
+    def _attention(self, packing: Packing, keeps: bool) -> Callable[[Tensor], Tensor]:
+        """Attention within each of the lines. If it `keeps`, each call adds a layer to the cache."""
         lines, longest = len(packing.lengths), int(packing.lengths.max())
         # Padding comes last in each row, where a causal mask hides it.
         rows = packing.starts[:, None] + np.minimum(np.arange(longest), packing.lengths[:, None] - 1)
         cells = np.repeat(np.arange(lines) * longest, packing.lengths) + packing.positions
         to_rows, from_rows = packing.tensor(rows.ravel()), packing.tensor(cells)
         dropout = self.model.config.attn_pdrop if self.model.training else 0
-        self.lengths, self.longest, self.capacity = packing.tensor(packing.lengths), longest, longest + room
 
-        def attend(layer: int, projected: Tensor) -> Tensor:
+        def attention(projected: Tensor) -> Tensor:
             padded = projected.index_select(0, to_rows).view(lines, longest, 3, self.heads, -1)
-            if room:
+            if keeps:
                 self.cache.append(self._with_room(padded[:, :, 1:].permute(2, 0, 3, 1, 4)))
             query, key, value = (part.transpose(1, 2) for part in padded.unbind(2))
             mixed = F.scaled_dot_product_attention(query, key, value, dropout_p=dropout, is_causal=True)
             return mixed.transpose(1, 2).reshape(lines * longest, -1).index_select(0, from_rows)
 
-        positions, asked = packing.tensor(packing.positions), packing.tensor(packing.asked_positions)
-        return self._logits(embedded, positions, attend, words, asked)
+        return attention
 
     def step(self, embedded: Tensor, words: slice) -> Tensor:
         """Add one position to each line, and give its logits."""

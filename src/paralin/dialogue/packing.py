@@ -31,6 +31,16 @@ class Packing:
         """Each position's place in its own line."""
         return np.arange(self.lengths.sum()) - np.repeat(self.starts, self.lengths)
 
+    def bands(self, padding: float) -> list["Packing"]:
+        """Cut the run between lines, so that padding a band to its longest line adds at most this share."""
+        cuts = [0]
+        for line in range(1, len(self.lengths)):
+            lengths = self.lengths[cuts[-1] : line + 1]
+            if lengths.max() > (1 + padding) * lengths.mean():
+                cuts.append(line)
+        parts = (np.split(values, cuts[1:]) for values in (self.lengths, self.asked))
+        return [Packing(lengths, asked, self.device) for lengths, asked in zip(*parts, strict=True)]
+
     @property
     def asked_positions(self) -> NDArray[np.int64]:
         """The positions that are asked, in order."""
