@@ -1,7 +1,7 @@
 # From a model's name to its files, and from lists of clips to shards of features.
 
 from paralin.encoders import plan
-from paralin.hub import folder_stamp
+from paralin.hub import folder_revision
 
 
 include: "functions/features.smk"
@@ -31,7 +31,7 @@ rule download_model:
         **job(
             "download_model",
             model=lambda wildcards: MODELS[wildcards.model],
-            watch=lambda wildcards: folder_stamp(MODELS[wildcards.model]),
+            watch=lambda wildcards: folder_revision(MODELS[wildcards.model], RESULTS / "models/.revisions"),
             track_code=False,
         ),
     shell:

@@ -7,10 +7,10 @@ corpora:
 dialogue:
   corpus: meld
   language_model: distilbert/distilgpt2
-  seeds: [0, 1, 2]
-  # Chosen on dev among the learning rates 5e-5, 1e-4 and 2e-4, each constant and with this schedule.
+  # The rate was chosen on dev at 900 steps, among 5e-5, 1e-4 and 2e-4, each constant and with this schedule.
+  # The steps are what 2 CPU cores can do in little more than an hour.
   training:
-    {steps: 900, batch_size: 32, learning_rate: 1.0e-4, schedule: linear, warmup_steps: 50, evaluate_every: 100}
+    {steps: 450, batch_size: 32, learning_rate: 1.0e-4, schedule: linear, warmup_steps: 50, evaluate_every: 75}
   variants:
     language_model: {model: language_model, current: [text], history: [text]}
     classifier: {model: classifier, current: [text]}

@@ -10,6 +10,6 @@ dialogue:
   encoder: {model: facebook/wav2vec2-base-960h, layer: 6}
   language_model: distilbert/distilgpt2
   splits: {share: 0.16}
-  training: {steps: 600, batch_size: 16, learning_rate: 1.0e-4, evaluate_every: 50}
+  training: {steps: 60, batch_size: 16, learning_rate: 1.0e-4, evaluate_every: 20}
   variants:
     full: {model: serialized, current: [text, speech], history: [text, speech, sentiment]}

@@ -1,7 +1,5 @@
 # What a corpus is aligned with, in which parts, and how much work that is.
 
-from snakemake.exceptions import IncompleteCheckpointException
-
 from paralin.alignment import plan as alignment_plan
 
 
@@ -30,11 +28,8 @@ def alignment_list(corpus, shard):
 
 def hours_to_align(wildcards):
     """The hours of audio in a job's shard, or else in its corpus."""
-    try:
-        seconds = shards_of(wildcards.corpus, "alignment" if "shard" in wildcards.keys() else "features")
-    except IncompleteCheckpointException:  # Snakemake asks again after the scan.
-        return 0
-    return seconds.get(wildcards.get("shard"), sum(seconds.values())) / 3600
+    shard = wildcards.get("shard")
+    return hours_in(wildcards.corpus, "alignment" if shard else "features", shard)
 
 
 def hours_to_train(wildcards):

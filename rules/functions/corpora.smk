@@ -1,5 +1,8 @@
 # What planning needs to know of the corpora.
 
+from snakemake.exceptions import IncompleteCheckpointException
+
+from paralin.alignment.stamps import textgrid_stamp
 from paralin.corpora.source import download_folder
 from paralin.corpora.stamps import corpus_stamp
 
@@ -24,6 +27,8 @@ def look_over(name):
         (RESULTS / "corpora" / name / "download.json").unlink(missing_ok=True)
     try:
         stamp_of(name)
+        if name in study.vowel_corpora and corpus.alignment.path:
+            textgrid_stamp(corpus.alignment.path)
     except InputError as error:
         sys.exit(f"paralin: {error}")
 
@@ -36,3 +41,12 @@ def scan_summary(corpus):
 def shards_of(corpus, kind):
     """The seconds of audio in each of a corpus's lists, by name. `kind` is features or alignment."""
     return {shard["name"]: shard["seconds"] for shard in scan_summary(corpus)[kind]}
+
+
+def hours_in(corpus, kind="features", shard=None):
+    """The hours of audio in one of a corpus's lists, or else in all of them."""
+    try:
+        seconds = shards_of(corpus, kind)
+    except IncompleteCheckpointException:  # Snakemake asks again after the scan.
+        return 0
+    return seconds.get(shard, sum(seconds.values())) / 3600

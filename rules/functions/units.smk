@@ -1,4 +1,4 @@
-ANALYSES = study.vowels.analyses(study.seed)
+ANALYSES = study.analyses
 
 
 def shards_by_corpus(wildcards):
@@ -11,7 +11,4 @@ def all_shards(wildcards):
 
 
 def hours_of_audio(wildcards):
-    try:
-        return sum(sum(shards_of(corpus, "features").values()) for corpus in study.vowel_corpora) / 3600
-    except IncompleteCheckpointException:  # Snakemake asks again after the scan.
-        return 0
+    return sum(hours_in(corpus) for corpus in study.vowel_corpora)

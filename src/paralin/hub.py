@@ -7,7 +7,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from paralin.errors import InputError, some
-from paralin.storage import FORMAT_VERSION, check_format
+from paralin.files import files_stamp
+from paralin.storage import FORMAT_VERSION, atomic, check_format
 
 # The first kind that a model has is used. `.bin` files are loaded as weights only, which runs no code.
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
@@ -47,10 +48,18 @@ def model_folder(record: Path) -> Path:
     return _checked(folder)
 
 
-def folder_stamp(model: str) -> list[tuple[str, int, int]]:
-    """Changes whenever a file of a local model does. It is empty for a hub name."""
-    files = _files_of(Path(model)) if Path(model).is_absolute() else []
-    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+def folder_revision(model: str, memory: Path) -> str | None:
+    """Changes whenever the content of a local model does, and only then. A hub name has none.
+
+    The folder `memory` keeps it for as long as the files' times stay, so that planning stays quick.
+    """
+    if not Path(model).is_absolute():
+        return None
+    known = memory / files_stamp(map(str, files_of(Path(model))))
+    if not known.exists():
+        with atomic(known) as partial:
+            partial.write_text(_content_hash(Path(model)))
+    return known.read_text()
 
 
 def _needed(names: list[str]) -> list[str]:
@@ -61,7 +70,8 @@ def _needed(names: list[str]) -> list[str]:
     return descriptions + next(filter(None, copies), [])
 
 
-def _files_of(folder: Path) -> list[Path]:
+def files_of(folder: Path) -> list[Path]:
+    """The files of a model's folder that are read."""
     return [folder / name for name in _needed([file.name for file in folder.glob("*") if file.is_file()])]
 
 
@@ -91,7 +101,7 @@ def _checked(folder: Path) -> Path:
 
 def _content_hash(folder: Path) -> str:
     digest = hashlib.sha256()
-    for path in _files_of(folder):
+    for path in files_of(folder):
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return f"sha256:{digest.hexdigest()[:16]}"

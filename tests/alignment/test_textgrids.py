@@ -10,6 +10,7 @@ import pytest
 from alignment.grids import in_turn, textgrid
 from paralin.alignment.collect import collect_phones
 from paralin.alignment.given import read_textgrids
+from paralin.alignment.stamps import textgrids_in
 from paralin.errors import InputError
 
 WORDS = [(0.1, 0.4, "Höhe"), (0.4, 0.5, 'say "x" = 3 item [2]: !')]
@@ -209,3 +210,11 @@ def test_linked_folders_are_followed_once(tmp_path):
     phones, _ = collect(tmp_path, {}, named("linked/a"))
     assert phones.height == len(EXPECTED)
     assert pl.read_parquet(tmp_path / "aligned")["grid"].to_list() == ["caf\\xe9", "linked/a"]
+
+
+def test_hidden_copies_and_looping_links_are_no_textgrids(tmp_path):
+    for name in ("b/1.TextGrid", "b/._1.TextGrid", ".ipynb_checkpoints/1.TextGrid", "a.textgrid"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "b" / "loop").symlink_to(tmp_path)
+    assert textgrids_in(tmp_path) == [f"{tmp_path}/a.textgrid", f"{tmp_path}/b/1.TextGrid"]

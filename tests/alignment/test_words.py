@@ -1,9 +1,10 @@
+import polars as pl
 import pytest
 
 from paralin.alignment.dictionary import Dictionary, read_dictionary
 from paralin.alignment.espeak_words import pronounce
 from paralin.alignment.languages import bare
-from paralin.alignment.staging import obstacle, unknown_words
+from paralin.alignment.staging import obstacle, stage, unknown_words
 from paralin.alignment.text import Pronunciation, tokens
 from paralin.alignment.vowel_table import read_vowel_table
 from paralin.errors import InputError
@@ -141,3 +142,13 @@ def test_a_traditional_dictionary_serves_simplified_text_and_its_g2p_gets_its_ow
 def test_a_word_without_phones_is_named(tmp_path):
     with pytest.raises(InputError, match="line 2: 'cat' has no phones"):
         looked_up(tmp_path, ["dog D", "cat"], "dog", "en")
+
+
+def test_damaged_audio_fails_its_clip_and_unreachable_audio_the_job(tmp_path):
+    audio = tmp_path / "a.wav"
+    clip = {"clip": "a", "audio": str(audio), "speaker": "s", "duration": 2.0}
+    clips = pl.DataFrame([clip | dict.fromkeys(("start", "end", "channel"))])
+    with pytest.raises(InputError, match=r"a\.wav can't be opened from this machine"):
+        stage(clips, pronounce(["hello"], "en"), tmp_path, True)
+    audio.write_text("no sound")
+    assert "can't be decoded" in stage(clips, pronounce(["hello"], "en"), tmp_path, True).failed[0]

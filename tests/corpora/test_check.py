@@ -27,7 +27,7 @@ def check(tmp_path, monkeypatch):
 
     def run(corpora, thorough=True, **sections):
         if "dialogue" not in sections:
-            vowels = {"corpora": list(corpora), "encoder": {"model": "./model"}}
+            vowels = {"corpora": list(corpora), "encoder": {"model": "./model"}, "clusters": [4]}
             sections["vowels"] = vowels | sections.get("vowels", {})
         study = load_study(write_study(tmp_path, corpora=corpora, **sections))
         before = sorted(tmp_path.rglob("*"))
@@ -59,6 +59,14 @@ def test_counts_exclusions_labels_tools_and_disk(check, tmp_path):
     assert "out: about 1.3 GB more is needed" in text
 
 
+@pytest.mark.parametrize(("k", "fits"), [(100, True), (5_000, False)])
+def test_more_clusters_than_frames(check, tmp_path, k, fits):
+    BUILDERS["manifest"](tmp_path / "mine", tones(12))
+    text, ok = check({"mine": {"path": "mine", "language": "en"}}, vowels={"clusters": [2, k]})
+    assert ok == fits
+    assert ("asks for 5,000 clusters" in text) != fits
+
+
 def test_all_problems_come_at_once(check, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=10**6))
     shutil.rmtree(BUILDERS["manifest"](tmp_path / "lost", tones()).parent / "wav")
@@ -83,7 +91,7 @@ def test_all_problems_come_at_once(check, tmp_path, monkeypatch):
     problems = text.partition("To mend before a run:")[2]
     for expected in (
         "8 × the audio file is missing",
-        "corpora.odd: no utterance has one of the emotions",
+        "Corpus 'odd' has no utterance with one of the emotions",
         "add `language`",
         "nowhere does not exist",
         "3 × it has no TextGrid",

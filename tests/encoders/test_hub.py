@@ -1,13 +1,14 @@
 """Models come from a folder, the hub or its cache, and never from anywhere else in silence."""
 
 import json
+import os
 import shutil
 
 import huggingface_hub
 import pytest
 
 from paralin.errors import InputError
-from paralin.hub import fetch, model_folder, record_model
+from paralin.hub import fetch, folder_revision, model_folder, record_model
 
 NAME = "openai/whisper-tiny"
 
@@ -43,6 +44,19 @@ def test_a_folders_revision_follows_its_weights_alone(folder, tmp_path):
     (folder / "model.safetensors").write_text("other")
     assert recorded(folder, tmp_path / "record")["revision"] != first["revision"]
     assert model_folder(tmp_path / "record") == folder
+
+
+def test_a_rerun_follows_a_folders_content_and_not_its_times(folder, tmp_path):
+    weights, memory = folder / "model.safetensors", tmp_path / "memory"
+    os.utime(weights, (1, 1))
+    first = folder_revision(str(folder), memory)
+    assert first == recorded(folder, tmp_path / "record")["revision"]
+    weights.touch()
+    assert folder_revision(str(folder), memory) == first
+    weights.write_text("other")
+    os.utime(weights, (1, 1))
+    assert folder_revision(str(folder), memory) != first
+    assert folder_revision(NAME, memory) is None
 
 
 @pytest.mark.parametrize(

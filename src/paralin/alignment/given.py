@@ -28,7 +28,7 @@ def read_textgrids(
     folder: Path, phone_tier: str | None, word_tier: str | None, encoding: str | None, aligned: Path
 ) -> None:
     """Write one row for each tier of phones, with the speaker that the tier's name holds as its `owner`."""
-    paths = list(textgrids_in(folder))
+    paths = textgrids_in(folder)
     if not paths:
         raise InputError(f"{folder} holds no .TextGrid file. Set `alignment.path` to the folder that does.")
     batches, rows = [], []

@@ -17,6 +17,7 @@ from paralin.alignment import recipe
 from paralin.alignment.endpoints import speech_span
 from paralin.alignment.text import Pronunciation, Word
 from paralin.audio import UnreadableAudioError, Waveform, decode
+from paralin.files import check_reachable
 from paralin.progress import track
 
 KEY = ["clip", "speaker", "text"]
@@ -63,6 +64,7 @@ def stage(clips: pl.DataFrame, transcripts: Sequence[list[Word]], folder: Path, 
         try:
             samples, rate = decode(clip["audio"], clip["start"], clip["end"], clip["channel"])
         except UnreadableAudioError as error:
+            check_reachable(clip["audio"])
             staged.failed[row] = str(error)
             continue
         first, stop = speech_span(samples, rate) if own_recipe else (0, len(samples))

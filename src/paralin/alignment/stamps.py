@@ -1,30 +1,17 @@
-"""Find given TextGrids, and notice when one of them or a model is replaced, even by an older file."""
+"""Find given TextGrids, and notice when one of them is replaced."""
 
-import hashlib
-import os
-from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from paralin.corpora.stamps import file_state
+from paralin.files import files_stamp, walk
 
 SUFFIX = ".textgrid"
 
 
-def textgrids_in(folder: Path) -> Iterator[str]:
-    """The TextGrids in a folder and below it, without the companions that macOS puts in archives."""
-    seen = set()
-    for parent, folders, files in os.walk(folder, followlinks=True):
-        seen.add(os.path.realpath(parent))
-        folders[:] = sorted(name for name in folders if os.path.realpath(f"{parent}/{name}") not in seen)
-        for name in sorted(files):
-            if name.lower().endswith(SUFFIX) and not name.startswith("._"):
-                yield f"{parent}/{name}"
-
-
-def files_stamp(paths: Iterable[str]) -> str:
-    """Changes with the files' names, sizes and times."""
-    return hashlib.sha256(ascii([(path, file_state(path)) for path in paths]).encode()).hexdigest()[:16]
+def textgrids_in(folder: Path) -> list[str]:
+    """The TextGrids in a folder and below it."""
+    entries = walk(str(folder), set()) if folder.is_dir() else ()
+    return sorted(entry.path for entry in entries if entry.name.lower().endswith(SUFFIX))
 
 
 @cache

@@ -9,7 +9,7 @@ from paralin.check.findings import Findings
 from paralin.config.study import Study
 from paralin.encoders.architecture import read_architecture
 from paralin.encoders.plan import wanted
-from paralin.hub import cached_folder, fetch, folder_stamp
+from paralin.hub import cached_folder, fetch, files_of
 from paralin.workflow.launch import workflow_folder
 
 
@@ -37,7 +37,7 @@ def check_models(study: Study, findings: Findings) -> dict[str, Model]:
                 findings.say(f"{name} is missing here. The run downloads it from the Hugging Face hub.")
                 continue
             findings.say(f"{name} is here.")
-            model.present, model.size = True, sum(file[1] for file in folder_stamp(str(folder)))
+            model.present, model.size = True, sum(file.stat().st_size for file in files_of(folder))
             for layer in {encoder.layer for encoder in encoders if encoder.model == name}:
                 architecture = read_architecture(folder, name)
                 architecture.depth(layer)

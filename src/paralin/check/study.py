@@ -4,7 +4,7 @@ from paralin.check.corpora import check_corpus
 from paralin.check.disk import check_disk
 from paralin.check.findings import Findings
 from paralin.check.models import check_aligner, check_models
-from paralin.check.suitability import check_alignable, check_dialogues, check_emotions
+from paralin.check.suitability import check_alignable, check_clusters, check_dialogues, check_emotions
 from paralin.config.study import Study
 
 LISTENING_SECONDS = 6.0
@@ -20,7 +20,7 @@ def check_study(study: Study, thorough: bool = False) -> tuple[str, bool]:
         if not study.bundle.exists():
             findings.problems.append(f"`bundle` is {study.bundle}, which does not exist.")
         return str(findings), not findings.problems
-    tables = {}
+    tables, labelled = {}, set()
     for name in study.used_corpora:
         seconds = None if thorough else LISTENING_SECONDS / len(study.used_corpora)
         table = check_corpus(study, name, seconds, findings)
@@ -29,12 +29,16 @@ def check_study(study: Study, thorough: bool = False) -> tuple[str, bool]:
         tables[name] = table
         if study.vowels and name in study.vowel_corpora:
             with findings.attempt(f"corpora.{name}"):
-                check_emotions(table, study.vowels.emotions, findings)
+                check_emotions(table, name, study.vowels.emotions, findings)
+                labelled.add(name)
             with findings.attempt(f"corpora.{name}"):
                 check_alignable(table, study.corpora[name], findings)
         if study.dialogue and name == study.dialogue.corpus:
             with findings.attempt(f"corpora.{name}"):
                 check_dialogues(table, study.dialogue, findings)
+    if study.vowels and labelled == set(study.vowel_corpora):
+        with findings.attempt("vowels"):
+            check_clusters(tables, study.vowels)
     findings.heading("Models and tools")
     models = check_models(study, findings)
     installs_mfa = check_aligner(study, findings)

@@ -7,22 +7,29 @@ from paralin.alignment.stamps import textgrids_in
 from paralin.check.findings import Findings
 from paralin.config.corpus import Corpus
 from paralin.config.dialogue import DialogueStudy
+from paralin.config.vowels import VowelStudy
 from paralin.corpora.source import stem
-from paralin.errors import InputError, some
+from paralin.errors import some
 from paralin.exclusions import check_failures
+from paralin.units.selection import check_has_emotions, check_sample
 
 
-def check_emotions(table: pl.DataFrame, emotions: list[str], findings: Findings) -> None:
+def check_emotions(table: pl.DataFrame, name: str, emotions: list[str], findings: Findings) -> None:
     """Some utterances must have an emotion that the study chose."""
+    check_has_emotions(table, name, emotions)
     others = table["emotion"].filter(~table["emotion"].is_in(emotions).fill_null(False))
-    if len(others) == table.height:
-        raise InputError(
-            f"no utterance has one of the emotions {some(emotions)}. Translate its labels with `labels`."
-        )
     if len(others):
         findings.say(f"Utterances with none of the study's emotions, which are not counted: {len(others):,}.")
     if absent := [emotion for emotion in emotions if emotion not in table["emotion"]]:
         findings.say(f"No utterance has the emotion {some(absent)}.")
+
+
+def check_clusters(tables: dict[str, pl.DataFrame], study: VowelStudy) -> None:
+    """The corpora must have frames enough for the largest k. A clip that was not opened counts as new."""
+    clip = pl.coalesce("clip", "utterance")
+    named = {name: tables[name].with_columns(clip=clip) for name in study.corpora}
+    sample = study.sample
+    check_sample(named, study.emotions, sample.sentences, sample.equal_corpora, max(study.clusters))
 
 
 def check_alignable(table: pl.DataFrame, corpus: Corpus, findings: Findings) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, model_validator
 from paralin.config.base import Name, Section, StudyPath
 from paralin.config.corpus import Corpus
 from paralin.config.dialogue import DialogueStudy
-from paralin.config.vowels import VowelStudy
+from paralin.config.vowels import Analysis, VowelStudy
 
 
 class Study(Section):
@@ -50,11 +50,14 @@ class Study(Section):
         return self.vowels.corpora if self.vowels else []
 
     @property
+    def analyses(self) -> dict[str, Analysis]:
+        """The vowel study's main analysis and its comparisons, by name."""
+        return self.vowels.analyses(self.seed) if self.vowels else {}
+
+    @property
     def tuning_corpora(self) -> list[str]:
         """The corpora on which an encoder is fine-tuned."""
-        encoders = (
-            [analysis.encoder for analysis in self.vowels.analyses(self.seed).values()] if self.vowels else []
-        )
+        encoders = [analysis.encoder for analysis in self.analyses.values()]
         if self.dialogue and self.dialogue.uses_speech:
             encoders.append(self.dialogue.encoder)
         return [encoder.finetune.corpus for encoder in encoders if encoder.finetune]

@@ -15,7 +15,7 @@ import xxhash
 from paralin.audio import UnreadableAudioError, decode
 from paralin.config.corpus import LONGEST_CLIP_SECONDS
 from paralin.corpora.screening import MISSING, usable
-from paralin.corpora.stamps import file_state
+from paralin.files import file_state
 from paralin.progress import track
 from paralin.storage import atomic
 from paralin.workflow.code import fingerprint

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from paralin.cache import cache_folder
 from paralin.config.corpus import Corpus
 from paralin.corpora.formats import format_named
 from paralin.errors import InputError, some
+from paralin.files import walk
 
 
 def download_folder(corpus: Corpus) -> Path:
@@ -55,7 +55,7 @@ class Source:
         audio = self.format.audio if self.needs_audio else ()
         return sorted(
             entry.path
-            for entry in _walk(str(self.path), seen)
+            for entry in walk(str(self.path), seen)
             if entry.name.lower().endswith(audio) or wanted.fullmatch(entry.name)
         )
 
@@ -115,17 +115,3 @@ def stem(file: str) -> str:
 def without_suffix(file: str, folder: str) -> str:
     """A file's path below `folder`, which ends with a slash, without its suffix."""
     return file[len(folder) : file.rindex("/") + 1] + stem(file)
-
-
-def _walk(folder: str, seen: set[str]) -> Iterator[os.DirEntry[str]]:
-    """The files below a folder. Links are followed, no folder is entered twice, and none that is hidden."""
-    seen.add(os.path.realpath(folder))
-    try:
-        with os.scandir(folder) as listing:
-            entries = [entry for entry in listing if not entry.name.startswith((".", "lost+found"))]
-    except OSError as error:
-        raise InputError(f"The folder {folder} can't be read: {error.strerror}.") from error
-    yield from (entry for entry in entries if not entry.is_dir())
-    for path in sorted(entry.path for entry in entries if entry.is_dir()):
-        if os.path.realpath(path) not in seen:
-            yield from _walk(path, seen)

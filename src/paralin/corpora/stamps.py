@@ -1,6 +1,5 @@
 """A fingerprint of a corpus's files that is quick enough to take at every run. It opens no audio."""
 
-import os
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +9,7 @@ import xxhash
 from paralin.config.corpus import Corpus
 from paralin.corpora.formats import READERS
 from paralin.corpora.source import Source
+from paralin.files import file_state
 from paralin.workflow.code import fingerprint
 
 
@@ -29,18 +29,6 @@ class Stamp(NamedTuple):
     def scan_minutes(self) -> int:
         """The time to ask for, on a network drive that gives 20 MB or 100 files a second."""
         return 10 + self.megabytes // 1_200 + self.files // 6_000
-
-
-def file_state(path: str) -> tuple[int, int, int] | None:
-    """A file's size and times, or `None` if it is missing.
-
-    The time of the last change of status is one that no copying tool can set back.
-    """
-    try:
-        status = os.stat(path)  # noqa: PTH116 - `Path` would double the time
-    except (OSError, ValueError):
-        return None
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def take_stamp(source: Source) -> Stamp:

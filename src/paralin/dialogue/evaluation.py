@@ -14,7 +14,6 @@ from paralin.dialogue.metrics import Floats, Integers
 from paralin.dialogue.recipe import SENTIMENTS
 
 SLOTS = {"current": "current_sentiment", "response": "response_sentiment"}
-METRICS = ("current_ua", "response_ua", "bleu", "current_ua_corrected", "response_ua_corrected")
 
 
 @dataclass

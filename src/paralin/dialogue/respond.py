@@ -125,8 +125,6 @@ class Responder:
             if self.recipe.hears_audio:
                 return replace(said, audio=samples)
             frames = self.encoder.encode([samples])[0]
-            if not len(frames):
-                raise InputError("the audio is shorter than one frame")
         except InputError as error:
             raise InputError(f"Turn {place + 1}: {error}") from error
         return replace(said, speech=frames.mean(0, dtype=np.float32))

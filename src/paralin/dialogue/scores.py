@@ -11,11 +11,12 @@ import numpy as np
 import polars as pl
 
 from paralin.dialogue.baselines import Answers, trivial_answers, truth
-from paralin.dialogue.evaluation import METRICS, SLOTS, Evaluation, Judge
+from paralin.dialogue.evaluation import SLOTS, Evaluation, Judge
 from paralin.dialogue.examples import read_examples
 from paralin.dialogue.metrics import BLEU_COUNTS, bleu_metric
 from paralin.dialogue.published import BLEU_NOTE
 from paralin.dialogue.recipe import SENTIMENTS, Recipe
+from paralin.dialogue.score_names import FEW_DIALOGUES, METRICS
 from paralin.dialogue.variants import describe_variants
 from paralin.spreadsheets import write_csv
 from paralin.storage import FORMAT_VERSION, check_format
@@ -52,7 +53,6 @@ NOTES = (
     "Corrected decisions divide each probability by its class's prior, to a power that is tuned on dev.",
     BLEU_NOTE,
 )
-FEW_DIALOGUES = 20
 
 
 @dataclass

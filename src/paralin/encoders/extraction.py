@@ -1,6 +1,5 @@
 """From a list of clips to its shards, with decoding and writing beside the model."""
 
-import os
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
@@ -17,7 +16,7 @@ from paralin.encoders.batches import Batches, Clip, Encoded
 from paralin.encoders.network import Network
 from paralin.encoders.overlap import map_beside
 from paralin.encoders.store import ShardWriter
-from paralin.errors import InputError
+from paralin.files import check_reachable
 from paralin.progress import track
 
 
@@ -48,11 +47,7 @@ def _decode(source: Source, architecture: Architecture) -> Waveform | str:
     try:
         waveform = read_clip(source.audio, source.start, source.end, source.channel)
     except UnreadableAudioError as error:
-        # The scan read this file. A disk that is not mounted must not pass for damaged audio, for good.
-        if not os.access(source.audio, os.R_OK):
-            raise InputError(
-                f"{source.audio} can't be opened from this machine. Make the corpus reachable, and run again."
-            ) from error
+        check_reachable(source.audio)
         return str(error)
     return waveform if architecture.frames(len(waveform)) else "the clip is shorter than one frame"
 

@@ -59,13 +59,13 @@ def layer_number(name: str) -> int | None:
 
 def encoders_of(study: Study) -> list[EncoderSettings]:
     """Every encoder that the study names, whether or not it listens to it."""
-    analyses = study.vowels.analyses(study.seed).values() if study.vowels else []
+    analyses = study.analyses.values()
     return [analysis.encoder for analysis in analyses] + ([study.dialogue.encoder] if study.dialogue else [])
 
 
 def wanted(study: Study) -> list[tuple[EncoderSettings, str, Kind]]:
     """Each encoder with each corpus that it hears, and the kind of shard that results."""
-    analyses = study.vowels.analyses(study.seed).values() if study.vowels else []
+    analyses = study.analyses.values()
     found: list[tuple[EncoderSettings, str, Kind]] = [
         (analysis.encoder, corpus, "frames") for analysis in analyses for corpus in study.vowel_corpora
     ]
@@ -77,7 +77,7 @@ def wanted(study: Study) -> list[tuple[EncoderSettings, str, Kind]]:
 def extractions(study: Study) -> list[Extraction]:
     """The passes of the vowel study, each named after its first analysis, and that of the dialogue study."""
     found: dict[str, Extraction] = {}
-    for name, analysis in (study.vowels.analyses(study.seed) if study.vowels else {}).items():
+    for name, analysis in study.analyses.items():
         key, layer = encoder_key(analysis.encoder), layer_name(analysis.encoder)
         rule = "extract" if name == MAIN else f"extract_for_{name}"
         layers = found.setdefault(key, Extraction(rule, key, "frames", [])).layers

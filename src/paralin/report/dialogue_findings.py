@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from paralin.dialogue.published import BLEU_NOTE
+from paralin.dialogue.score_names import FEW_DIALOGUES
 from paralin.report.dialogue_results import DialogueResults, Score
 from paralin.report.findings import Finding, with_interval
 
@@ -12,7 +13,6 @@ TASKS = {
     "response_ua": "the response's sentiment",
     "bleu": "the response's text",
 }
-FEW_DIALOGUES = 20
 ABOVE = "is clearly above"
 
 

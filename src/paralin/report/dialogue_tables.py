@@ -7,9 +7,9 @@ import polars as pl
 
 from paralin.dialogue.published import BLEU_NOTE, TABLE_1, TABLE_2, TABLE_3, TABLE_3_INPUTS
 from paralin.dialogue.recipe import CHAIN
+from paralin.dialogue.score_names import METRICS
 from paralin.report.catalogue import Exhibit
 from paralin.report.dialogue_results import HEADINGS, DialogueResults
-from paralin.report.schemas import METRICS
 from paralin.report.typesetting import Column, Table
 
 Row = dict[str, Any]

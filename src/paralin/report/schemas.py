@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from paralin.dialogue.score_names import METRICS
+
 
 @dataclass(frozen=True)
 class Schema:
@@ -33,7 +35,6 @@ class Schema:
         return [name for name in names if not name.endswith("?")]
 
 
-METRICS = ("current_ua", "response_ua", "bleu", "current_ua_corrected", "response_ua_corrected")
 _PAIR = "corpus_a corpus_b"
 _SCORES = Schema(
     "variant seed",

@@ -7,9 +7,10 @@ import polars as pl
 import polars.selectors as cs
 
 from paralin.dialogue.recipe import CHAIN, SENTIMENTS
+from paralin.dialogue.score_names import METRICS
 from paralin.frames import VOWELS
 from paralin.report.outline import Outline, VowelOutline
-from paralin.report.schemas import METRICS, SCHEMAS, Schema
+from paralin.report.schemas import SCHEMAS, Schema
 from paralin.vowels.tables import ALL
 
 LARGEST_NUMBER = 10**12

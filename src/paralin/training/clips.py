@@ -7,6 +7,7 @@ import numpy as np
 
 from paralin.audio import SAMPLE_RATE, UnreadableAudioError, Waveform, read_clip
 from paralin.errors import InputError
+from paralin.files import check_reachable
 
 ONE_FRAME = 400
 
@@ -42,6 +43,7 @@ class Clip:
             try:
                 samples = read_clip(path, start, (start or 0) + self.size, channel)
             except UnreadableAudioError as error:
+                check_reachable(path)
                 raise InputError(f"{path}: {error}. Mend the file, or take it out of the corpus.") from error
         else:
             samples = self.audio[: round(self.longest * SAMPLE_RATE)]

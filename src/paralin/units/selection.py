@@ -1,5 +1,6 @@
 """Which utterances a vowel study uses, and which it leaves out."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
@@ -36,18 +37,36 @@ def check_labels(
     checked: Path,
 ) -> None:
     """Refuse, before any extraction, a study whose labels leave too little to cluster."""
-    tables = [
-        pl.read_parquet(path, columns=["clip", "emotion", "duration"]).with_columns(corpus=pl.lit(corpus))
+    tables = {
+        corpus: pl.read_parquet(path, columns=["clip", "emotion", "duration"])
         for corpus, path in zip(corpora, utterances, strict=True)
-    ]
-    for corpus, table in zip(corpora, tables, strict=True):
-        if not table["emotion"].is_in(emotions).any():
-            found = some(table["emotion"].drop_nulls().unique().sort()) or "none"
-            raise InputError(
-                f"Corpus '{corpus}' has no utterance with one of the emotions {', '.join(emotions)}. "
-                f"Its labels are: {found}. Map them with the corpus's `labels`, or change `vowels.emotions`."
-            )
-    longest_first = pl.concat(tables).sort("duration", descending=True)
+    }
+    for corpus, table in tables.items():
+        check_has_emotions(table, corpus, emotions)
+    check_sample(tables, emotions, sentences, equal_corpora, largest_k).write_parquet(checked)
+
+
+def check_has_emotions(table: pl.DataFrame, corpus: str, emotions: list[str]) -> None:
+    """Some of a corpus's utterances must have an emotion that the study chose."""
+    if not table["emotion"].is_in(emotions).any():
+        found = some(table["emotion"].drop_nulls().unique().sort()) or "none"
+        raise InputError(
+            f"Corpus '{corpus}' has no utterance with one of the emotions {', '.join(emotions)}. "
+            f"Its labels are: {found}. Map them with the corpus's `labels`, or change `vowels.emotions`."
+        )
+
+
+def check_sample(
+    tables: Mapping[str, pl.DataFrame],
+    emotions: list[str],
+    sentences: int,
+    equal_corpora: bool,
+    largest_k: int,
+) -> pl.DataFrame:
+    """The balanced sample must have room for k frames. Returns the counts by corpus and emotion."""
+    longest_first = pl.concat(
+        table.select("clip", "emotion", "duration", corpus=pl.lit(corpus)) for corpus, table in tables.items()
+    ).sort("duration", descending=True)
     sample = balanced_sentences(longest_first, emotions, sentences, equal_corpora=equal_corpora)
     counts = longest_first.filter(pl.col("emotion").is_in(emotions)).group_by("corpus", "emotion").len()
     most_frames = int(sample["duration"].sum() * FRAMES_PER_SECOND)
@@ -58,7 +77,7 @@ def check_labels(
             f"{most_frames:,} frames. Its scarcest part is {emotion} in '{corpus}', with {count:,} "
             "utterances. Choose a smaller k, leave that emotion out, or bring more audio."
         )
-    counts.sort("corpus", "emotion").rename({"len": "utterances"}).write_parquet(checked)
+    return counts.sort("corpus", "emotion").rename({"len": "utterances"})
 
 
 def list_left_out(

@@ -1,0 +1,5 @@
+"""What the scoring and the report agree on. It is apart so that the report needs no sacreBLEU."""
+
+METRICS = ("current_ua", "response_ua", "bleu", "current_ua_corrected", "response_ua_corrected")
+# With fewer test dialogues, bootstrap intervals are too narrow.
+FEW_DIALOGUES = 20
