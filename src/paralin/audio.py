@@ -1,11 +1,13 @@
 """Audio as the encoders and the aligner hear it: one channel of float32 at 16 kHz."""
 
+import math
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from functools import cache
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,6 +20,9 @@ SAMPLE_RATE = 16_000
 # Some writers count the header as data, and those that write to a pipe declare about 2 GB or more.
 HEADER_SLACK_BYTES = 1024
 STREAMED_BYTES = 0x7F00_0000
+# Resampling may drift by this share, which is 0.12 ms a minute. The usual rates are exact.
+RATE_TOLERANCE = 2e-6
+FEWEST_FILTERS = 64
 
 Waveform = NDArray[np.float32]
 
@@ -147,12 +152,17 @@ def resample(samples: Waveform, rate: int) -> Waveform:
         return samples
     import torch
 
-    with torch.inference_mode():
-        return _resampler(rate)(torch.from_numpy(samples)).numpy()
+    filters, ratio, step, reach = _filters(rate)
+    padded = torch.from_numpy(np.pad(samples, (reach, reach + step)))
+    resampled = padded.unfold(0, len(filters), step).contiguous() @ filters
+    return resampled.numpy().ravel()[: math.ceil(len(samples) * ratio)]
 
 
 @cache
-def _resampler(rate: int) -> Any:
+def _filters(rate: int) -> tuple[Any, Fraction, int, int]:
+    """torchaudio's filters as a matrix, their ratio, and the samples that they move by and reach back."""
+    import torch
+
     try:
         from torchaudio.transforms import Resample
     except (ImportError, OSError) as error:
@@ -160,12 +170,23 @@ def _resampler(rate: int) -> Any:
             f"Audio at {rate} Hz needs torchaudio, which does not load ({error}). Install torch and "
             "torchaudio in one command, so that both are CPU builds or both are CUDA builds."
         ) from error
+    # The filters grow with the square of the ratio's terms: the exact ones for 24,414 Hz take 3 GB to build.
+    exact = Fraction(SAMPLE_RATE, rate)
+    simpler = (exact.limit_denominator(2**power) for power in count(10))
+    ratio = next(ratio for ratio in simpler if abs(ratio / exact - 1) <= RATE_TOLERANCE)
     # A long Kaiser window: the default filter lets sound above 8 kHz fold back into the speech band.
-    return Resample(
-        rate,
-        SAMPLE_RATE,
+    stock = Resample(
+        ratio.denominator,
+        ratio.numerator,
         resampling_method="sinc_interp_kaiser",
         lowpass_filter_width=32,
         rolloff=0.95,
         beta=10.0,
     )
+    # From 48 kHz there is one filter. Shifted copies of it make a matrix product, which is many times faster.
+    copies, step = math.ceil(FEWEST_FILTERS / ratio.numerator), ratio.denominator
+    shifted = [
+        torch.nn.functional.pad(stock.kernel[:, 0], (copy * step, (copies - 1 - copy) * step))
+        for copy in range(copies)
+    ]
+    return torch.cat(shifted).T, ratio, copies * step, stock.width

@@ -14,6 +14,9 @@ from pydantic_core import to_jsonable_python
 
 from paralin.workflow.code import fingerprint
 
+# torch then asks for huge pages, and a CPU spends less time on each new tensor's page faults.
+HUGE_PAGES = "THP_MEM_ALLOC_ENABLE=1"
+
 
 class Scripts:
     """The folder of the workflow's scripts, which run in the folder of the results."""
@@ -44,7 +47,7 @@ class Scripts:
             job = json.dumps({"arguments": arguments, "outputs": self._relative(output), "threads": threads})
             # A here-string has no length limit, which an argument has.
             program = shlex.join([sys.executable, "-P", str(path)])
-            start = f"cd {shlex.quote(str(self.results))} && POLARS_MAX_THREADS={threads} exec"
+            start = f"cd {shlex.quote(str(self.results))} && POLARS_MAX_THREADS={threads} {HUGE_PAGES} exec"
             return f"{start} {program} <<< {shlex.quote(job)}"
 
         def tracked(wildcards: Any) -> str:
