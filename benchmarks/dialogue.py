@@ -57,7 +57,7 @@ def run(options: Options) -> list[Result]:
     results = []
     for shape, turn_tokens, steps, prompts, alone in CASES["quick" if options.quick else options.device]:
         with tempfile.TemporaryDirectory() as scratch:
-            folder = _random_model(Path(scratch), shape)
+            folder = random_model(Path(scratch), shape)
             examples = _examples(max(prompts, 32 * (steps + 1)), turn_tokens)
             course = course_for(FULL, CHAIN, folder, examples, [])
             trainer = Trainer(course, TRAINING, 0, folder / "no-checkpoint", options.device)
@@ -71,7 +71,7 @@ def run(options: Options) -> list[Result]:
     return results
 
 
-def _random_model(folder: Path, shape: str) -> Path:
+def random_model(folder: Path, shape: str) -> Path:
     config = GPT2Config(**SHAPES[shape], bos_token_id=0, eos_token_id=0)
     words = Tokenizer(models.WordLevel({str(word): word for word in range(config.vocab_size)}, unk_token="1"))
     words.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
