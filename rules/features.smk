@@ -54,26 +54,48 @@ rule check_encoder:
         "{params.command} {log:q}"
 
 
-rule precision:
-    output:
-        record="features/precision.json",
-    log:
-        "logs/precision.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        gpu=1,
-        mem_mb=lambda wildcards, attempt: 2_000 * attempt,
-        runtime=lambda wildcards, attempt: plan.STARTING_MINUTES * attempt,
-    params:
-        **job("precision", track_code=False),
-    shell:
-        "{params.command} {log:q}"
+# As in extraction below, the layers show only in the names of the outputs. The corpora are not tracked either,
+# since a new precision would extract everything again.
+for trial in TRIALS.values():
+
+    rule:
+        name:
+            trial.rule
+        input:
+            after_trial_scans,
+            model=encoder_weights,
+        output:
+            record=precision_record("{encoder}"),
+            trials=[trial_record("{encoder}", layer) for layer in trial.layers],
+        log:
+            "logs/precision/{encoder}.log",
+        wildcard_constraints:
+            encoder=trial.key,
+        conda:
+            ENVIRONMENT
+        threads: 8
+        resources:
+            gpu=1,
+            mem_mb=lambda wildcards, attempt: 8_000 * attempt,
+            runtime=lambda wildcards, attempt: 2 * plan.STARTING_MINUTES * attempt,
+        params:
+            **job(
+                "precision",
+                untracked={
+                    "name": ENCODERS[trial.key].model,
+                    "layers": [plan.layer_number(layer) for layer in trial.layers],
+                    "lists": trial_lists,
+                },
+                track_code=False,
+            ),
+        shell:
+            "{params.command} {log:q}"
 
 
 rule describe_encoder:
     input:
         unpack(encoder_inputs),
+        lambda wildcards: tried(wildcards.encoder, wildcards.layer),
         checked=rules.check_encoder.output.checked,
     output:
         record="features/{encoder}/layer-{layer}.json",
@@ -119,7 +141,7 @@ for extraction in plan.extractions(study):
                 precision=ENCODERS[extraction.key].precision,
                 untracked={
                     "name": ENCODERS[extraction.key].model,
-                    "clips": lambda wildcards: f"corpora/{wildcards.corpus}/lists/features/{wildcards.shard}.parquet",
+                    "clips": lambda wildcards: feature_list(wildcards.corpus, wildcards.shard),
                     "layers": [plan.layer_number(layer) for layer in extraction.layers],
                     "pooled": extraction.kind == "pooled",
                 },

@@ -60,6 +60,7 @@ rule left_out:
 # The utterance tables are no inputs here, or a changed transcript would fit every codebook again.
 rule sample:
     input:
+        trial_of_analysis,
         shards=all_shards,
         phones=expand(
             "corpora/{corpus}/phones.parquet",

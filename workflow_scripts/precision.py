@@ -1,4 +1,4 @@
-from paralin.encoders.precision import record_precision
 from paralin.jobs import run_job
+from paralin.units.precision import record_precision
 
 run_job(record_precision)

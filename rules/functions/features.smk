@@ -4,6 +4,7 @@ from paralin.encoders import plan
 
 ENCODERS = {plan.encoder_key(encoder): encoder for encoder in plan.encoders_of(study)}
 TUNED = {plan.tuned_key(encoder): encoder for encoder in ENCODERS.values() if encoder.finetune}
+TRIALS = {trial.key: trial for trial in plan.trials(study)}
 MODELS = {}
 
 
@@ -33,11 +34,43 @@ def pooled_shards(encoder, corpus):
     return feature_shards(encoder, corpus, "pooled")
 
 
-def encoder_inputs(wildcards):
-    """The weights to use and, for `auto`, the study's precision."""
+def feature_list(corpus, shard):
+    return f"corpora/{corpus}/lists/features/{shard}.parquet"
+
+
+def precision_record(key):
+    return f"features/{key}/precision.json"
+
+
+def trial_record(key, layer):
+    return f"features/{key}/checks/bfloat16-{layer}.json"
+
+
+def tried(key, layer):
+    """An input that has a new layer tried in bfloat16 before it is extracted."""
+    return [ancient(trial_record(key, layer))] if key in TRIALS else []
+
+
+def trial_lists(wildcards):
+    corpora = TRIALS[wildcards.encoder].corpora
+    return [[feature_list(corpus, shard) for shard in shards_of(corpus, "features")] for corpus in corpora]
+
+
+def after_trial_scans(wildcards):
+    """Wait for the scans, but take no file of theirs as an input."""
+    trial_lists(wildcards)
+    return []
+
+
+def encoder_weights(wildcards):
     encoder = ENCODERS[wildcards.encoder]
-    model = f"finetuned/{plan.tuned_key(encoder)}" if encoder.finetune else model_record(encoder.model)
-    return {"model": model} | ({"resolved": "features/precision.json"} if encoder.precision == "auto" else {})
+    return f"finetuned/{plan.tuned_key(encoder)}" if encoder.finetune else model_record(encoder.model)
+
+
+def encoder_inputs(wildcards):
+    """The weights to use and, for `auto`, the precision that was chosen."""
+    resolved = {"resolved": precision_record(wildcards.encoder)} if wildcards.encoder in TRIALS else {}
+    return {"model": encoder_weights(wildcards)} | resolved
 
 
 def all_features():

@@ -17,7 +17,7 @@ from running import ROOT, jobs_in, snakemake, write_study
 
 NUMBERS = ("vowels/distances.csv", "dialogue/scores.csv")
 VOWELS = NUMBERS[0]
-ENCODING = {"extract", "extract_pooled", "precision", "download_model"}
+ENCODING = {"extract", "extract_pooled", "precision", "precision_pooled", "download_model"}
 
 
 class Study:

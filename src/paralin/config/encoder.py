@@ -16,6 +16,6 @@ class EncoderSettings(Section):
     layer: NonNegativeInt | None = None
     """Layer N is transformers' `hidden_states[N]`. By default the model's output, `last_hidden_state`."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """`auto` is bfloat16 where the hardware has it. It is resolved once a study, and recorded."""
+    """`auto` is bfloat16 if the hardware has it and a trial on your audio keeps 99% of the units."""
     finetune: Finetune | None = None
     """Fine-tune the model to recognise emotions first, and use the result."""

@@ -28,7 +28,7 @@ class Encoder:
 
     `model` is a name on the Hugging Face hub or a folder. Layer N is transformers' `hidden_states[N]`, and
     None is the model's output, `last_hidden_state`. `precision` is `float32`, `bfloat16`, or `auto` for
-    bfloat16 where the hardware has it. `device` is by default the GPU, if there is one.
+    bfloat16 where the hardware has it, without a study's trial. `device` is by default the GPU, if any.
     """
 
     def __init__(

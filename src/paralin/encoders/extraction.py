@@ -42,7 +42,7 @@ def read_list(path: Path) -> list[Source]:
     return [Source(**row) for row in rows]
 
 
-def _decode(source: Source, architecture: Architecture) -> Waveform | str:
+def decode_source(source: Source, architecture: Architecture) -> Waveform | str:
     """A clip's samples, or why it can't be encoded."""
     try:
         waveform = read_clip(source.audio, source.start, source.end, source.channel)
@@ -66,7 +66,9 @@ def extract(
     encoding: deque[Source] = deque()
 
     def clips() -> Iterator[Clip]:
-        outcomes = map_beside(partial(_decode, architecture=architecture), sources, threads if overlap else 0)
+        outcomes = map_beside(
+            partial(decode_source, architecture=architecture), sources, threads if overlap else 0
+        )
         for source, outcome in zip(sources, outcomes, strict=True):
             if isinstance(outcome, str):
                 failed[source] = outcome

@@ -92,6 +92,29 @@ def extractions(study: Study) -> list[Extraction]:
     ]
 
 
+@dataclass
+class Trial:
+    """The test of bfloat16 for one encoder, on every layer and corpus that the study wants of it."""
+
+    rule: str
+    key: str
+    layers: list[str]
+    corpora: list[str]
+
+
+def trials(study: Study) -> list[Trial]:
+    """One for each encoder that is heard with `precision: auto`, named after its first extraction."""
+    found: dict[str, Trial] = {}
+    rules = {one.key: one.rule.replace("extract", "precision", 1) for one in reversed(extractions(study))}
+    for encoder, corpus, _ in wanted(study):
+        if encoder.precision == "auto":
+            key = encoder_key(encoder)
+            trial = found.setdefault(key, Trial(rules[key], key, [], []))
+            trial.layers = list(dict.fromkeys([*trial.layers, layer_name(encoder)]))
+            trial.corpora = list(dict.fromkeys([*trial.corpora, corpus]))
+    return list(found.values())
+
+
 def shard_path(key: str, corpus: str, kind: Kind, layer: str, shard: str) -> str:
     """Where a shard lies under the results."""
     return f"features/{key}/{corpus}/{kind}-{layer}/{shard}.parquet"
