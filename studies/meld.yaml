@@ -8,7 +8,7 @@ dialogue:
   corpus: meld
   language_model: distilbert/distilgpt2
   # The rate was chosen on dev at 900 steps, among 5e-5, 1e-4 and 2e-4, each constant and with this schedule.
-  # The steps are what 2 CPU cores can do in little more than an hour.
+  # The steps are what 2 CPU cores can do in about an hour and a half.
   training:
     {steps: 450, batch_size: 32, learning_rate: 1.0e-4, schedule: linear, warmup_steps: 50, evaluate_every: 75}
   variants:
