@@ -63,7 +63,7 @@ for trial in TRIALS.values():
             trial.rule
         input:
             after_trial_scans,
-            model=encoder_weights,
+            model=lambda wildcards: encoder_weights(ENCODERS[wildcards.encoder]),
         output:
             record=precision_record("{encoder}"),
             trials=[trial_record("{encoder}", layer) for layer in trial.layers],

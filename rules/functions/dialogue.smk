@@ -1,18 +1,15 @@
 # What a variant's training starts from.
 
-from paralin.encoders.plan import tuned_key
-
 
 def starting_model(wildcards):
     return model_record(DIALOGUE.encoder.model) if RECIPES[wildcards.variant].hears_audio else LANGUAGE_MODEL
 
 
 def speech_inputs(wildcards):
-    tuned = tuned_key(DIALOGUE.encoder)
     speech = {
         "speech": rules.prepare_turns.output.speech,
         "encoder": encoder_record(DIALOGUE.encoder),
-        "encoder_weights": f"finetuned/{tuned}" if tuned else model_record(DIALOGUE.encoder.model),
+        "encoder_weights": encoder_weights(DIALOGUE.encoder),
     }
     return speech if RECIPES[wildcards.variant].reads_features else {}
 

@@ -62,15 +62,15 @@ def after_trial_scans(wildcards):
     return []
 
 
-def encoder_weights(wildcards):
-    encoder = ENCODERS[wildcards.encoder]
+def encoder_weights(encoder):
+    """The folder that fine-tuning makes, or else the model's record."""
     return f"finetuned/{plan.tuned_key(encoder)}" if encoder.finetune else model_record(encoder.model)
 
 
 def encoder_inputs(wildcards):
     """The weights to use and, for `auto`, the precision that was chosen."""
     resolved = {"resolved": precision_record(wildcards.encoder)} if wildcards.encoder in TRIALS else {}
-    return {"model": encoder_weights(wildcards)} | resolved
+    return {"model": encoder_weights(ENCODERS[wildcards.encoder])} | resolved
 
 
 def all_features():

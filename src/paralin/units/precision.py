@@ -42,16 +42,16 @@ def record_precision(
     torch.set_num_threads(threads)
     hardware, folder = Hardware.choose(), model_folder(model)
     found: dict[Layer, Fidelity] = {}
+    precision = "float32"
     if hardware.precision == "float32":
         why = "this hardware has no bfloat16"
     elif clips := _draw(lists, architecture := read_architecture(folder, name)):
         found = _try_bfloat16(folder, layers, max(layers, key=architecture.depth), clips)
         worst = min(found.values(), key=lambda fidelity: (fidelity.passes, fidelity.same_unit))
+        precision = "bfloat16" if worst.passes else "float32"
         why = f"the worst layer in bfloat16 has a {worst}"
     else:
         why = f"a trial of bfloat16 needs {TRIAL_SECONDS // 60} minutes of audio"
-    passes = found and all(fidelity.passes for fidelity in found.values())
-    precision = "bfloat16" if passes else "float32"
     log.info("%s runs in %s: %s", name, precision, why)
     record.write_text(json.dumps({"format_version": FORMAT_VERSION, "precision": precision}, indent=2))
     cpu = f"CPU with {torch.backends.cpu.get_cpu_capability()}"
