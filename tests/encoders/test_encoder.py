@@ -10,7 +10,7 @@ from paralin import Encoder
 from paralin.audio import read_clip
 from paralin.encoders import kernels, layers
 from paralin.encoders.batches import Batches
-from paralin.encoders.hardware import has_onednn
+from paralin.encoders.hardware import Hardware, has_onednn
 from paralin.encoders.network import FastNetwork
 from paralin.errors import InputError
 
@@ -71,6 +71,19 @@ def test_rarer_settings(tmp_path, load, family, settings):
     model, clips = build(family, **settings), noise(9_000, 4_000)
     for found, clip in zip(load(save(model, tmp_path)).encode(clips), clips, strict=True):
         assert_close(found, hidden_states(model, clip)[None])
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-5), ("bfloat16", 0.02)])
+@pytest.mark.parametrize("time", [3, 4, 5, 6, 7, 33, 34, 35, 1_500])
+def test_the_paired_convolution_equals_torchs_at_any_length(time, precision, tolerance):
+    hardware = Hardware.choose(precision, "cpu")
+    if not kernels.multiplies(hardware, 96, 160):
+        pytest.skip("this processor takes torch's products")
+    torch.manual_seed(time)
+    weight, bias, clips = torch.randn(96, 160, 3) / 20, torch.randn(96), torch.randn(2, time, 160)
+    found = layers.Convolution(weight, bias, 2, hardware)(clips)
+    expected = torch.nn.functional.gelu(torch.conv1d(clips.mT, weight, bias, 2).mT)
+    assert_close(found.float().numpy(), expected.numpy(), tolerance)
 
 
 @pytest.mark.parametrize("layer", [0, 2, 3, None])

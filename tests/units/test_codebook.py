@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, MiniBatchKMeans
 from threadpoolctl import threadpool_limits
 
 from paralin import assign_units, fit_codebook
 from paralin.errors import InputError
+from paralin.units.minibatch import follow_batches
 from paralin.units.store import read_codebook, write_codebook
 
 METHODS = ["minibatch", "fast"]
@@ -34,6 +35,15 @@ def test_the_error_is_within_two_percent_of_lloyds_algorithm_run_to_the_end(meth
     centroids = fit_codebook(frames, 80, method=method)
     assert (centroids.shape, centroids.dtype) == ((80, 96), np.float32)
     assert error_of(frames, centroids) < 1.02 * error_of(frames, plain)
+
+
+def test_mini_batches_move_the_centroids_as_scikit_learn_does():
+    batches = np.split(speech_like(3_000), 10)
+    starts = np.vstack([speech_like(40, seed=1), np.full((1, 96), 99)]).astype(np.float32)
+    oracle = MiniBatchKMeans(41, init=starts.astype(np.float64), n_init=1, reassignment_ratio=0)
+    for batch in batches:
+        oracle.partial_fit(batch.astype(np.float64))
+    assert np.allclose(follow_batches(starts, batches, "cpu"), oracle.cluster_centers_, rtol=0, atol=1e-5)
 
 
 @pytest.mark.parametrize("method", METHODS)

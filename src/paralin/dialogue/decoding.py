@@ -86,7 +86,8 @@ class _Chain:
         running = list(range(len(self.lines)))
         ended: set[int] = set()
         for _ in range(longest_response(self.model.recipe)):
-            self.unread = self._logits(slice(None))[:, : vocabulary.first_marker].argmax(-1)
+            # In bfloat16 on a CPU, `argmax` takes five times as long as `max`.
+            self.unread = self._logits(slice(None))[:, : vocabulary.first_marker].max(-1).indices
             for line, token in zip(running, self.unread.tolist(), strict=True):
                 if token == vocabulary.end:
                     ended.add(line)

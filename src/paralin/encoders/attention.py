@@ -61,9 +61,7 @@ class Attention:
             matrices.append(F.pad(torch.block_diag(*[weight] * heads), (0, 0, 0, spare)))
             biases.append(F.pad(bias.repeat(heads), (0, spare)))
         self.project = Linear(torch.cat(matrices), torch.cat(biases), hardware)
-        # Where the processor has AMX, torch's own attention uses it and is the faster.
-        has_amx = hardware.dtype == torch.bfloat16 and torch.cpu._is_amx_tile_supported()
-        self.on_cpu = kernels.on_cpu(hardware, self.width) and not has_amx
+        self.on_cpu = kernels.on_cpu(hardware, self.width) and not hardware.has_amx
         self.most_scores = 2**28 if hardware.is_gpu else 2**22
 
     def __call__(self, rows: Rows, packing: Packing) -> Tensor:

@@ -64,6 +64,11 @@ class Hardware:
         return self.precision == "bfloat16" and best_precision(self.device) != "bfloat16"
 
     @property
+    def has_amx(self) -> bool:
+        """Whether the products go to the processor's matrix unit, which only torch's own kernels use."""
+        return self.dtype == torch.bfloat16 and torch.cpu._is_amx_tile_supported()
+
+    @property
     def is_gpu(self) -> bool:
         """Whether work is queued on a device, and so overlaps the host's."""
         return self.device.type == "cuda"

@@ -139,10 +139,18 @@ class Convolution:
         int8: bool = True,
     ) -> None:
         self.size, self.stride, self.dtype = weight.shape[2], stride, hardware.dtype
-        self.linear = Linear(weight.transpose(1, 2).flatten(1), bias, hardware, int8=int8)
         self.steps, self.has_bias = Steps(norm=norm, gelu=True) if norm else GELU, bias is not None
+        self.hardware, self.paired = hardware, None
+        if (self.size, stride) == (3, 2) and kernels.multiplies(hardware, *weight.shape[:2]):
+            from paralin.encoders.kernels.cpu_convolution import PairedConvolution
+
+            self.paired = PairedConvolution(weight, bias, self.dtype)
+        else:
+            self.linear = Linear(weight.transpose(1, 2).flatten(1), bias, hardware, int8=int8)
 
     def __call__(self, clips: Tensor) -> Tensor:
+        if self.paired:
+            return finish(self.hardware, self.paired(clips), self.dtype, self.steps)
         channels, product = clips.shape[2], self.linear.product
         if (
             clips.is_cuda
@@ -150,7 +158,7 @@ class Convolution:
             and isinstance(product, _FloatProduct)
             and product.weight.dtype == clips.dtype
         ):
-            return finish(self.linear.hardware, self._in_parts(clips, product), self.dtype, self.steps)
+            return finish(self.hardware, self._in_parts(clips, product), self.dtype, self.steps)
         windows = clips.flatten(1).unfold(1, self.size * channels, self.stride * channels)
         return self.linear(windows, self.dtype, self.steps)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from paralin.base.storage import FORMAT_VERSION
 from paralin.units.codebook import fit_codebook
-from paralin.units.nearest import assign_units
+from paralin.units.nearest import assign_units, load
 from paralin.units.store import write_codebook
 
 FRAMES_FOR_ERROR = 20_000
@@ -32,7 +32,7 @@ def fit_to_sample(
     units = assign_units(sample, centroids)
     sizes = np.bincount(units, minlength=k)
     some = slice(None, None, -(-len(sample) // FRAMES_FOR_ERROR))
-    misses = sample[some].astype(np.float32) - centroids[units[some]]
+    misses = load(sample[some], "cpu") - centroids[units[some]]
     record = {
         "format_version": FORMAT_VERSION,
         "k": k,

@@ -1,12 +1,14 @@
 """The nearest centroid of each frame: the kernel of unit assignment and of `fast` k-means.
 
-On a CPU the products are NumPy's, which beat torch's on AMD processors. Each block runs on one thread and
-blocks run side by side, so the number of cores changes no bit of a result.
+On a CPU each block of frames runs on one thread and blocks run side by side, so the number of cores changes
+no bit of a result.
 """
 
 import ctypes
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,9 +16,11 @@ from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import ThreadpoolController
 
 from paralin.errors import InputError
+from paralin.kernels import LANES
 
 Array = Any
 """A NumPy array on the CPU, or a torch tensor on a GPU. The kernel uses only what both have."""
+Found = tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -47,6 +51,10 @@ def as_frames(values: ArrayLike, what: str) -> NDArray[Any]:
 def load(block: Array, device: str) -> Array:
     """A block of frames, from NumPy or torch, as float32 on the device."""
     if isinstance(block, np.ndarray):
+        if device == "cpu" and block.dtype == np.float16 and block.size % LANES == 0:
+            from paralin.units.cpu_search import widen
+
+            return widen(block)
         if device == "cpu":
             return block.astype(np.float32, copy=False)
         import torch
@@ -81,7 +89,7 @@ def blocks(count: int, device: str) -> list[slice]:
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], device: str) -> list[Result]:
     """Map `work` over the items on as many threads as NumPy may use, each of which computes alone."""
-    pools = ThreadpoolController()
+    pools = _thread_pools("torch" in sys.modules)
     threads = min((pool["num_threads"] for pool in pools.select(user_api="blas").info()), default=1)
     if device != "cpu" or threads == 1:
         return [work(item) for item in items]
@@ -91,6 +99,12 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], device: s
         ThreadPoolExecutor(threads, initializer=lambda: pools.limit(limits=1)) as pool,
     ):
         return list(pool.map(work, items))
+
+
+@cache
+def _thread_pools(with_torch: bool) -> ThreadpoolController:
+    """Finding the libraries' pools is slow. NumPy's is always there, and torch's comes with its import."""
+    return ThreadpoolController()
 
 
 def assign_units(frames: ArrayLike, centroids: ArrayLike, *, device: str | None = None) -> NDArray[np.int64]:
@@ -109,18 +123,17 @@ def assign_units(frames: ArrayLike, centroids: ArrayLike, *, device: str | None 
     origin = exact.mean(axis=0).astype(np.float32)
     exact -= origin
     exact_norms = half_norms_of(exact)
-    rough, rough_origin = load(exact.astype(np.float32), device), load(origin, device)
-    rough_norms = half_norms_of(rough)
     reach = float(np.sqrt(2 * exact_norms.max()))
     rounding = 8 * np.sqrt(frames.shape[1]) * float(np.finfo(np.float32).eps) * reach
+    # Frames with more digits than float32 lose the offset before they are rounded.
+    is_wide = not np.can_cast(frames.dtype, np.float32)
+    search = _search(exact.astype(np.float32), 0 * origin if is_wide else origin, device, rounding)
 
     def assign(rows: slice) -> NDArray[np.int64]:
-        block = load(frames[rows], device) - rough_origin
-        lengths = (block * block).sum(1) ** 0.5
-        if not np.isfinite(to_numpy(lengths)).all():
+        units, lead, lengths = search(frames[rows] - origin if is_wide else frames[rows])
+        if not np.isfinite(lengths).all():
             raise InputError("The frames hold values that are not finite.")
-        units, lead = _best_and_lead(closeness(block, rough, rough_norms))
-        unsure = np.flatnonzero(lead <= rounding * (to_numpy(lengths) + reach))
+        unsure = np.flatnonzero(lead <= rounding * (lengths + reach))
         units[unsure] = closeness(
             frames[rows][unsure].astype(np.float64) - origin, exact, exact_norms
         ).argmax(1)
@@ -129,9 +142,27 @@ def assign_units(frames: ArrayLike, centroids: ArrayLike, *, device: str | None 
     return np.concatenate([np.empty(0, np.int64), *in_parallel(assign, blocks(len(frames), device), device)])
 
 
-def _best_and_lead(scores: Array) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """Each row's best column, and by how much it beats the second. Overwrites the scores."""
-    rows, best = np.arange(len(scores)), scores.argmax(1)
-    top = scores[rows, best]
-    scores[rows, best] = -np.inf
-    return to_numpy(best), to_numpy(top - scores[rows, scores.argmax(1)])
+def _search(
+    centroids: NDArray[np.float32], origin: NDArray[np.float32], device: str, rounding: float
+) -> Callable[[NDArray[Any]], Found]:
+    """What finds, in float32, each frame's best centroid, its lead over the second, and the frame's length.
+
+    `centroids` and lengths are measured from `origin`.
+    """
+    if device == "cpu" and len(origin) % LANES == 0:
+        from paralin.units.cpu_search import Search
+
+        return Search(centroids, origin, rounding)
+    centred, shift = load(centroids, device), load(origin, device)
+    norms = half_norms_of(centred)
+
+    def search(frames: NDArray[Any]) -> Found:
+        block = load(frames, device) - shift
+        scores = closeness(block, centred, norms)
+        rows, best = np.arange(len(scores)), scores.argmax(1)
+        top = scores[rows, best]
+        scores[rows, best] = -np.inf
+        lead = top - scores[rows, scores.argmax(1)]
+        return to_numpy(best), to_numpy(lead), to_numpy((block * block).sum(1) ** 0.5)
+
+    return search

@@ -9,6 +9,7 @@ from safetensors import safe_open
 from safetensors.numpy import save
 
 from paralin.base.storage import FORMAT_VERSION, check_format
+from paralin.units.nearest import load
 
 Matrix = NDArray[np.float32]
 Codebooks = dict[int, Matrix]
@@ -23,7 +24,7 @@ class Projection:
     axes: Matrix
 
     def __call__(self, frames: NDArray[np.floating]) -> Matrix:
-        return (frames.astype(np.float32) - self.mean) @ self.axes
+        return (load(frames, "cpu") - self.mean) @ self.axes
 
 
 def write_projection(projection: Projection, path: Path, codebooks: Codebooks | None = None) -> None:

@@ -38,7 +38,7 @@ class Codebook(Section):
     """How k-means is fitted."""
 
     method: Literal["minibatch", "fast"] = "minibatch"
-    """`minibatch` is scikit-learn's MiniBatchKMeans. `fast` is Lloyd's algorithm, and can use a GPU."""
+    """`minibatch` is the algorithm of scikit-learn's MiniBatchKMeans. `fast` is Lloyd's algorithm."""
 
 
 class Comparison(Section):

@@ -5,11 +5,12 @@ from functools import cache
 
 import torch
 
-from paralin.encoders.hardware import Hardware
+from paralin.encoders.hardware import Hardware, has_onednn
 from paralin.encoders.rows import Steps
+from paralin.kernels import LANES
 
-LANES, TILE = 16, 64
-"""A CPU's kernels take so many numbers at once, and a GPU's a square of this side."""
+TILE = 64
+"""A GPU's kernels take a square of this side."""
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +18,20 @@ log = logging.getLogger(__name__)
 def on_cpu(hardware: Hardware, *widths: int) -> bool:
     """Whether Numba's kernels take rows of these widths. Numba brings its own compiler."""
     return not hardware.is_gpu and not any(width % LANES for width in widths)
+
+
+def multiplies(hardware: Hardware, *widths: int) -> bool:
+    """Whether Numba's kernels multiply matrices of these widths as fast as oneDNN does."""
+    is_whole = not any(width % (2 * LANES) for width in widths)
+    if (
+        not (is_whole and on_cpu(hardware) and has_onednn())
+        or hardware.has_amx
+        or hardware.precision == "int8"
+    ):
+        return False
+    from paralin.kernels.vectors import MULTIPLIES_PAIRS
+
+    return hardware.precision == "float32" or MULTIPLIES_PAIRS
 
 
 @cache

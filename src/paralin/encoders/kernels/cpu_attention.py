@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from paralin.encoders.kernels import LANES
-from paralin.encoders.kernels.vectors import (
+from paralin.kernels import LANES
+from paralin.kernels.vectors import (
     MULTIPLIES_PAIRS,
     TILE_COLUMNS,
     TILE_ROWS,
@@ -75,7 +75,7 @@ def _attend(
             left = queries + size * first * stride
             for key in range(0, padded, TILE_COLUMNS):
                 right = keys + 4 * key * words
-                _multiply(
+                multiply_tile(
                     size, left, stride // per_word, rows, right, TILE_COLUMNS, words, scores + 4 * key, pitch
                 )
             for row in range(rows):
@@ -88,21 +88,13 @@ def _attend(
                 )
             depth = (frames + per_word - 1) // per_word
             for at in range(0, channels, TILE_COLUMNS):
-                _multiply(
+                multiply_tile(
                     size, scores, pitch, rows, values + 4 * at, channels, depth, sums + 4 * at, channels
                 )
             for row in range(rows):
                 share, place = 1 / load_one(totals, row), (first + row) * part + head * width
                 for at in range(0, width, LANES):
                     write(out, place + at, size, load(sums, row * channels + at) * share)
-
-
-@step
-def _multiply(size, left, left_stride, rows, right, right_stride, depth, out, out_stride) -> None:
-    if size == 2:
-        multiply_tile(True, left, left_stride, rows, right, right_stride, depth, out, out_stride)
-    else:
-        multiply_tile(False, left, left_stride, rows, right, right_stride, depth, out, out_stride)
 
 
 @step

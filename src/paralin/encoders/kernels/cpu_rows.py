@@ -10,8 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from paralin.encoders.kernels import LANES
-from paralin.encoders.kernels.vectors import (
+from paralin.encoders.rows import INT8, ZERO_LEVEL, Rows, Scaled, Steps
+from paralin.kernels import LANES
+from paralin.kernels.vectors import (
     TILE_COLUMNS,
     TILE_ROWS,
     exp2,
@@ -30,7 +31,6 @@ from paralin.encoders.kernels.vectors import (
     total,
     write,
 )
-from paralin.encoders.rows import INT8, ZERO_LEVEL, Rows, Scaled, Steps
 
 ROTATED = 256
 # Without them, the rotation would gather a row's mean into one large value.
@@ -109,7 +109,7 @@ def _widen(count, depth, width, rows, matrix, buffer, out, out_size) -> None:
     for first in range(0, count, TILE_ROWS):
         left, real = rows + 4 * first * depth, min(TILE_ROWS, count - first)
         for at in range(0, width, TILE_COLUMNS):
-            multiply_tile(False, left, depth, real, matrix + 4 * at, width, depth, buffer + 4 * at, width)
+            multiply_tile(4, left, depth, real, matrix + 4 * at, width, depth, buffer + 4 * at, width)
         for at in range(0, real * width, LANES):
             write(out, first * width + at, out_size, _gelu(load(buffer, at)))
 

@@ -7,6 +7,7 @@ launches a kernel does. Every sum has one fixed order, so the same input always 
 # mypy: ignore-errors
 # ruff: noqa: ANN001, ANN002, ANN201, ANN202 - Numba infers the types, and fixes the arguments of an intrinsic
 
+import math
 import operator
 import zlib
 from pathlib import Path
@@ -18,7 +19,7 @@ from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
 
-from paralin.encoders.kernels import LANES
+from paralin.kernels import LANES
 
 FEATURES = numba.config.CPU_FEATURES or get_host_cpu_features()
 MULTIPLIES_PAIRS = "+avx512bf16" in FEATURES
@@ -171,6 +172,32 @@ def _store_halves(context, address, index, lanes):
     return _emits(types.void(integer, integer, vector), build)
 
 
+@intrinsic
+def load_float16(context, address, index):
+    """16 numbers of IEEE's half precision. A NaN becomes infinite."""
+
+    def build(builder, *place):
+        bits = builder.zext(_load(builder, *place, HALVES), WORDS)
+        size = builder.and_(bits, WORDS(0x7FFF))
+        value = builder.fmul(builder.bitcast(builder.shl(size, WORDS(13)), FLOATS), FLOATS(2.0**112))
+        value = builder.select(builder.icmp_signed("<", size, WORDS(0x7C00)), value, FLOATS(math.inf))
+        sign = builder.shl(builder.xor(bits, size), WORDS(16))
+        return builder.bitcast(builder.or_(builder.bitcast(value, WORDS), sign), FLOATS)
+
+    return _emits(vector(integer, integer), build)
+
+
+@intrinsic
+def reaching(context, lanes, bound):
+    """A number with a bit for each lane, set where the lane is not below the bound."""
+
+    def build(builder, lanes, bound):
+        flags = builder.fcmp_ordered(">=", lanes, _spread(builder, bound))
+        return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), INDEX)
+
+    return _emits(integer(vector, types.float32), build)
+
+
 @step
 def read(address, index, size):
     """16 numbers of `size` bytes each: float32 or bfloat16."""
@@ -245,14 +272,21 @@ def exp2(power):
     return rest * _as_exponent(shifted)
 
 
-@intrinsic(prefer_literal=True)
-def multiply_tile(context, pairs, left, left_stride, rows, right, right_stride, depth, out, out_stride):
+@step
+def multiply_tile(size, left, left_stride, rows, right, right_stride, depth, out, out_stride) -> None:
     """out = left @ right, for `TILE_ROWS` × `depth` and `depth` × `TILE_COLUMNS` words of four bytes.
 
-    A word is a float, or with `pairs` two bfloat16 whose products are added. `left` has only `rows` rows, and
-    its last is repeated. Strides are in words.
+    A word is a float, or with a `size` of 2 two bfloat16 whose products are added. `left` has only `rows`
+    rows, and its last is repeated. Strides are in words.
     """
+    if size == 2:
+        _multiply_tile(True, left, left_stride, rows, right, right_stride, depth, out, out_stride)
+    else:
+        _multiply_tile(False, left, left_stride, rows, right, right_stride, depth, out, out_stride)
 
+
+@intrinsic(prefer_literal=True)
+def _multiply_tile(context, pairs, left, left_stride, rows, right, right_stride, depth, out, out_stride):
     def accumulate(builder, sums, factor, lanes):
         if not (pairs.literal_value and MULTIPLIES_PAIRS):
             return builder.fadd(sums, builder.fmul(factor, lanes, flags=FUSED), flags=FUSED)
