@@ -28,6 +28,7 @@ CODEBOOK = Stage(
     "Fitting codebooks",
     "paralin.units.fit:fit_to_sample",
     {"codebook": "codebook.safetensors", "summary": "codebook.json"},
+    priority=10,
 )
 UNITS = Stage("units", "Assigning units", "paralin.units.assign:assign_corpora", {"units": "units.parquet"})
 CONDITIONS = Stage(
@@ -51,6 +52,7 @@ ENSEMBLE = Stage(
 )
 FRAMES_AN_HOUR = 180_000
 MEGABYTES_A_FRAME = 0.002
+COMPARISONS_FOR_A_THREAD = 1e9
 
 
 def phones(plan: Plan, study: VowelStudy, corpus: str) -> Job:
@@ -85,7 +87,7 @@ def codebook(plan: Plan, study: VowelStudy, analysis: Analysis, k: int) -> Job:
     return plan.job(
         CODEBOOK,
         f"k = {k}",
-        needs=Needs(3_000 + megabytes, 10 + megabytes / 200, threads=1 + k // 500),
+        needs=Needs(3_000 + megabytes, 10 + megabytes / 200, _threads(megabytes / MEGABYTES_A_FRAME, k)),
         frames=sample(plan, study, analysis)["frames"],
         k=k,
         seed=analysis.seed,
@@ -96,10 +98,11 @@ def codebook(plan: Plan, study: VowelStudy, analysis: Analysis, k: int) -> Job:
 @planned
 def units(plan: Plan, study: VowelStudy, analysis: Analysis, k: int) -> Job:
     """Each frame's unit under one codebook."""
+    hours = corpora.hours(plan, *study.corpora)
     return plan.job(
         UNITS,
         f"k = {k}",
-        needs=Needs(3_000, 10 + corpora.hours(plan, *study.corpora) / 5, threads=1 + k // 500),
+        needs=Needs(3_000, 10 + hours / 5, _threads(hours * FRAMES_AN_HOUR, k)),
         **_all_shards(plan, study, analysis),
         codebook=codebook(plan, study, analysis, k)["codebook"],
     )
@@ -216,6 +219,11 @@ def _clip_tables(plan: Plan, study: VowelStudy) -> dict[str, File]:
 
 def _sample_megabytes(plan: Plan, study: VowelStudy) -> float:
     return min(study.sample.frames, corpora.hours(plan, *study.corpora) * FRAMES_AN_HOUR) * MEGABYTES_A_FRAME
+
+
+def _threads(frames: float, k: int) -> int:
+    """Short jobs do better side by side, since each starts on one core."""
+    return min(1 + int(frames * k / COMPARISONS_FOR_A_THREAD), 8)
 
 
 def labels(plan: Plan, study: VowelStudy) -> Job:

@@ -5,6 +5,7 @@ enters the store only if the function ends well, and if all that it read is what
 """
 
 import fcntl
+import gc
 import inspect
 import json
 import logging
@@ -144,4 +145,8 @@ if __name__ == "__main__":
     os.environ |= {"THP_MEM_ALLOC_ENABLE": "1", "POLARS_MAX_THREADS": counts[0] if counts else "1"}
     # On a busy machine, a thread that spins while it waits takes the core from the one that it waits for.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
-    sys.exit(0 if run_job(f"{stage}/{key}", *map(int, counts)) else 1)
+    # The garbage collector would walk all that the libraries define, as they load and again at the exit.
+    gc.set_threshold(20_000)
+    has_succeeded = run_job(f"{stage}/{key}", *map(int, counts))
+    gc.freeze()
+    sys.exit(0 if has_succeeded else 1)
