@@ -34,7 +34,7 @@ def ways(k: int, options: Options) -> dict[str, Callable[[Frames], Frames]]:
     """Ours first."""
     found: dict[str, Callable[[Frames], Frames]] = {
         "paralin, fast": lambda frames: fit_codebook(frames, k, method="fast", device=options.device),
-        "paralin, minibatch": lambda frames: fit_codebook(frames, k),
+        "paralin, minibatch": lambda frames: fit_codebook(frames, k, device=options.device),
         "MiniBatchKMeans, batch 10,000": lambda frames: (
             MiniBatchKMeans(k, batch_size=10_000, compute_labels=False, random_state=0)
             .fit(frames)
@@ -60,7 +60,8 @@ def compare(frames: Frames, k: int, options: Options) -> list[Result]:
     seen, unseen = frames[held_out:], frames[:held_out]
     work = f"k-means, {len(seen):,} frames of {seen.shape[1]}, k = {k:,}"
     results: list[Result] = []
-    fit_codebook(seen[: 2 * k], k, method="fast", device=options.device)
+    for method in ("fast", "minibatch"):
+        fit_codebook(seen[:100], 2, method=method, device=options.device)
     for way, fit in ways(k, options).items():
         fitted: list[Frames] = []
         taken = seconds(lambda: fitted.append(fit(seen)), options.device)  # noqa: B023 - called at once

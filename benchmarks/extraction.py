@@ -77,7 +77,7 @@ def ways(
         print("OpenVINO is left out: install the `bench` extra to include it.", file=sys.stderr)
     elif on_cpu and not options.quick:
         peer = OpenVino(model, best, options.threads)
-        for precision in [best, *int8]:
+        for precision in [*precisions, *int8]:
             yield (
                 f"OpenVINO, {precision}, a stream on each core",
                 partial(peer.way, precision, options.threads),
@@ -114,7 +114,7 @@ class OpenVino:
 
     def __init__(self, model: transformers.PreTrainedModel, best: str, threads: int) -> None:
         sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]  # It would report each use to Intel.
-        self.model, self.hint, self.threads = model, {"float32": "f32", "bfloat16": "bf16"}[best], threads
+        self.model, self.best, self.threads = model, best, threads
 
     @cached_property
     def converted(self) -> Any:
@@ -134,7 +134,7 @@ class OpenVino:
             model = nncf.quantize(model, examples, subset_size=1, model_type=nncf.ModelType.TRANSFORMER)
         settings = {
             "INFERENCE_NUM_THREADS": self.threads,
-            "INFERENCE_PRECISION_HINT": self.hint,
+            "INFERENCE_PRECISION_HINT": "f32" if "float32" in (precision, self.best) else "bf16",
             "NUM_STREAMS": streams,
         }
         queue = openvino.AsyncInferQueue(openvino.compile_model(model, "CPU", settings), streams)
