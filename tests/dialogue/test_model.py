@@ -14,6 +14,7 @@ from paralin.dialogue.networks import answer, task_for
 from paralin.dialogue.prompts import prompt
 from paralin.dialogue.recipe import CHAIN
 from paralin.errors import InputError
+from paralin.training.hardware import autocast
 from paralin.training.loop import fit
 
 EXAMPLES = tiny.examples(15)
@@ -41,6 +42,34 @@ def test_batched_decoding_is_that_of_generate_one_by_one(course, tmp_path):
     decided = [(np.argmax(current), np.argmax(response), text) for current, response, text in answers]
     assert decided == [generate(model, [line])[0] for line in prompts] == generate(model, prompts)
     assert len({len(text) for *_, text in decided}) > 1
+
+
+def with_large_logits(course):
+    """As in pretrained GPT-2, whose output rows share a large part and whose logits lie near -100."""
+    model = course.build().eval()
+    layer = model.language_model.get_output_embeddings()
+    layer.weight = torch.nn.Parameter(layer.weight.detach() * 10)
+    layer.weight.data += 30 * torch.randn(layer.weight.shape[1], generator=torch.Generator().manual_seed(0))
+    return model, course.train
+
+
+def test_bfloat16_does_not_coarsen_the_labels_probabilities(course):
+    model, _ = with_large_logits(course)
+    contexts = [one.context for one in EXAMPLES]
+    exact, rounded = (
+        np.array([found[CHAIN[0]] for found in answer(model, contexts, CHAIN[:1], precision)])
+        for precision in ("float32", "bfloat16")
+    )
+    assert np.abs(np.log(rounded / exact)).max() < 0.05
+
+
+def test_bfloat16_does_not_coarsen_the_words_probabilities_in_gpt2(language_model):
+    model, lines = with_large_logits(task_for(tiny.recipe(), CHAIN, language_model, EXAMPLES, EXAMPLES))
+    found = []
+    for precision in ("float32", "bfloat16"):
+        with torch.no_grad(), autocast(model.device, precision):
+            found.append(model.new_pass().start(*model.embed(lines, [2] * len(lines)), slice(None)))
+    assert (found[0].log_softmax(1) - found[1].float().log_softmax(1)).abs().max() < 0.1
 
 
 @pytest.mark.parametrize("order", [CHAIN, CHAIN[::-1], CHAIN[1:], (CHAIN[0], CHAIN[2], CHAIN[1])])

@@ -6,6 +6,7 @@ run only where a prediction is asked, GELU is one kernel, and decoding writes in
 
 import copy
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from paralin.dialogue.logits import exact_logits
 from paralin.dialogue.packing import Packing
 
 # From a layer's number and its positions × (query, key, value) to positions × width.
 Attend = Callable[[int, Tensor], Tensor]
 # The share of padding that attention may see on a CPU.
 PADDING = 0.15
+# The mean row of the output layer need only be roughly right.
+WORDS_BETWEEN_SAMPLES = 64
 
 
 def fits(model: Any) -> bool:
@@ -40,7 +44,7 @@ class Gpt2Pass:
         self.cache: list[Tensor] = []
 
     def start(self, embedded: Tensor, packing: Packing, words: slice, room: int = 0) -> Tensor:
-        """The logits of `words` at the asked positions. `room` is how many steps may follow."""
+        """The logits of `words` at the asked positions, up to a shift. `room` steps may follow."""
         longest = int(packing.lengths.max())
         self.lengths, self.longest, self.capacity = packing.tensor(packing.lengths), longest, longest + room
         # A cache is one block, and a GPU loses more by further kernels than by padding.
@@ -121,5 +125,16 @@ class Gpt2Pass:
             hidden = hidden + block.attn.resid_dropout(block.attn.c_proj(mixed))
             inner = F.gelu(block.mlp.c_fc(block.ln_2(hidden)), approximate="tanh")
             hidden = hidden + block.mlp.dropout(block.mlp.c_proj(inner))
-        output = self.model.lm_head.weight
-        return F.linear(trunk.ln_f(hidden), output if words == slice(None) else output[words])
+        if words != slice(None):
+            return exact_logits(self.model.lm_head, trunk.ln_f(hidden), words)
+        return F.linear(trunk.ln_f(hidden), self._centred_output)
+
+    @cached_property
+    def _centred_output(self) -> Tensor:
+        """The output layer less its mean row, which changes no probability.
+
+        GPT-2's own logits lie near -100, where bfloat16 has steps of 0.5.
+        """
+        weight, kind = self.model.lm_head.weight, self.model.device.type
+        centred = weight - weight.detach()[::WORDS_BETWEEN_SAMPLES].mean(0)
+        return centred.to(torch.get_autocast_dtype(kind)) if torch.is_autocast_enabled(kind) else centred
