@@ -144,6 +144,15 @@ def test_adapters_learn_beside_frozen_weights_and_are_saved_alone(family, precis
     assert answer(loaded, contexts, CHAIN, precision) == answer(model, contexts, CHAIN, precision)
 
 
+def test_adapters_take_their_base_in_either_precision_and_refuse_another_of_its_shape(tmp_path):
+    base, recipe = tiny.language_model(tmp_path / "base", "llama"), tiny.recipe(study={"lora": {}}, **TEXT)
+    built(base, recipe, "bfloat16")[0].save(tmp_path / "saved", ("some/model", "abc"))
+    assert load_network(tmp_path / "saved", recipe, "float32", base).language_model.dtype == torch.float32
+    other = tiny.language_model(tmp_path / "other", "llama", initializer_range=0.03)
+    with pytest.raises(InputError, match="trained on other weights"):
+        load_network(tmp_path / "saved", recipe, "bfloat16", other)
+
+
 def test_peft_itself_opens_the_adapters(tmp_path):
     base = tiny.language_model(tmp_path / "base", "llama")
     model, lines = built(base, tiny.recipe(study={"lora": {"rank": 2}}, **TEXT))

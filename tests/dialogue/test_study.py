@@ -264,6 +264,11 @@ def test_several_dialogues_in_one_table_are_answered_as_each_is_alone(run, grid)
     ]
 
 
+def test_a_model_that_reads_no_speakers_refuses_a_responder(grid):
+    with pytest.raises(InputError, match="without `speaker_marks`"):
+        Responder(grid / "full" / "seed0").respond([Turn("hello", speaker="A")], "A")
+
+
 def test_a_turn_without_text_is_transcribed(grid, tmp_path):
     voice = Synthesiser()
     speech = voice.speak("Thank you very much.", "en-us", Prosody(150, 100, 50, 50))
@@ -297,6 +302,14 @@ def test_adapters_on_emotions_answer_from_their_base_and_refuse_another(run, lan
     with pytest.raises(InputError, match="--base"):
         Responder(tmp_path / "model")
     assert respond_to_file(tmp_path / "model", tmp_path / "talk.csv", base=moved) == {"talk": reply}
+    by_responder = {
+        name: respond_to_file(tmp_path / "model", tmp_path / "talk.csv", name, base=moved)["talk"]
+        for name in ("B", " b", "A", "newcomer")
+    }
+    assert by_responder["B"] == by_responder[" b"] == reply
+    assert reply != by_responder["A"] != by_responder["newcomer"] != reply
+    with pytest.raises(InputError, match=r"no speaker 'Bo'\. Its speakers: A, B"):
+        respond_to_file(tmp_path / "model", tmp_path / "talk.csv", "Bo", base=moved)
     with pytest.raises(InputError, match="Turn 1 needs a `speaker`"):
         Responder(tmp_path / "model", base=moved).respond([Turn("hello"), Turn("yes")])
     with pytest.raises(InputError, match="not those of the revision"):

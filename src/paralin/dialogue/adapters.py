@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import torch
+import xxhash
+from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from paralin.base.hub import fetch_revision
@@ -17,6 +20,7 @@ WEIGHTS_FILE = "adapter_model.safetensors"
 KEPT_BYTES = 32
 # The share of a GPU's memory beside the weights that one pass may fill.
 PASS_SHARE = 0.6
+DIGESTED_NUMBERS = 256
 
 
 def add_adapters(model: Any, recipe: Recipe, new_tokens: Iterable[int]) -> None:
@@ -59,7 +63,7 @@ def save_adapters(model: Any, folder: Path, base: str, revision: str) -> None:
     config.save_pretrained(folder)
     weights = get_peft_model_state_dict(model, save_embedding_layers=False)
     named = {f"base_model.model.{name}": weight.clone() for name, weight in weights.items()}
-    save_file(named, folder / WEIGHTS_FILE, {"format": "pt"})
+    save_file(named, folder / WEIGHTS_FILE, {"format": "pt", "base": _digest_of_base(model)})
 
 
 def base_of(folder: Path, instead: Path | None = None) -> Path:
@@ -81,4 +85,17 @@ def load_adapters(model: Any, folder: Path) -> None:
     weights = {name.removeprefix("base_model.model."): weight for name, weight in stored.items()}
     if odd := weights.keys() ^ get_peft_model_state_dict(model, save_embedding_layers=False).keys():
         raise InputError(f"The adapters in {folder} do not fit their base model: {some(sorted(odd), 3)}.")
+    with safe_open(folder / WEIGHTS_FILE, "pt") as file:
+        if file.metadata().get("base") != _digest_of_base(model):
+            raise InputError(
+                f"The adapters in {folder} were trained on other weights than those of this base model. "
+                "Their adapter_config.json names the right one."
+            )
     set_peft_model_state_dict(model, weights)
+
+
+def _digest_of_base(model: Any) -> str:
+    """A hash of the first numbers of each frozen tensor, which is the same in either precision."""
+    frozen = (weight for _, weight in sorted(model.named_parameters()) if not weight.requires_grad)
+    starts = torch.cat([weight.flatten()[:DIGESTED_NUMBERS].bfloat16().cpu() for weight in frozen])
+    return xxhash.xxh3_64_hexdigest(starts.view(torch.int16).numpy().tobytes())

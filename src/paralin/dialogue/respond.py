@@ -1,6 +1,7 @@
 """Both sentiments and a reply for new conversations, from a saved model."""
 
 import json
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
@@ -12,11 +13,12 @@ import numpy as np
 from paralin.dialogue.conversation import Turn, read_conversations
 from paralin.dialogue.examples import Context, EncodedTurn
 from paralin.dialogue.saved import ENCODER, read_description
-from paralin.errors import InputError
+from paralin.errors import InputError, some
 
 __all__ = ["Reply", "Responder", "Turn", "printed", "respond_to_file"]
 
 CONVERSATIONS_AT_ONCE = 64
+NEWCOMER = "newcomer"
 
 
 @dataclass(frozen=True)
@@ -94,13 +96,15 @@ class Responder:
         self, conversations: Mapping[str, Sequence[Turn]], responder: str | None = None
     ) -> dict[str, Reply]:
         """Like `respond`, for many named conversations in batches."""
+        if responder and not self.recipe.speaker_marks:
+            raise InputError("This model was trained without `speaker_marks`, so it takes no responder.")
         names, replies = list(conversations), {}
         for first in range(0, len(names), CONVERSATIONS_AT_ONCE):
             batch = {name: conversations[name] for name in names[first : first + CONVERSATIONS_AT_ONCE]}
             said, transcripts = self._said(batch, named=len(names) > 1)
             self._fill_in_labels(said, batch)
             contexts = [
-                self._context(said[name], len(turns) - 1, responder or _last_other_speaker(turns))
+                self._context(said[name], len(turns) - 1, _who_answers(turns, responder))
                 for name, turns in batch.items()
             ]
             for name, answers in zip(batch, self._answer(contexts, self.recipe.order), strict=True):
@@ -190,8 +194,17 @@ class Responder:
         return Reply(**reply, transcripts=transcripts)
 
 
-def _last_other_speaker(turns: Sequence[Turn]) -> str | None:
-    return next((turn.speaker for turn in reversed(turns) if turn.speaker != turns[-1].speaker), None)
+def _who_answers(turns: Sequence[Turn], named: str | None) -> str | None:
+    """The named speaker as the turns spell that name, or else the last other speaker."""
+    speakers = [turn.speaker for turn in reversed(turns)]
+    if not named:
+        return next((speaker for speaker in speakers if speaker != speakers[0]), None)
+    alike = (speaker for speaker in speakers if _folded(speaker) == _folded(named))
+    return named if named in speakers else next(alike, named)
+
+
+def _folded(name: str | None) -> str:
+    return unicodedata.normalize("NFC", name or "").strip().casefold()
 
 
 def respond_to_file(
@@ -199,6 +212,12 @@ def respond_to_file(
 ) -> dict[str, Reply]:
     """Answer the last turn of each dialogue in a table. The `options` are those of `Responder`."""
     conversations = read_conversations(table, read_description(model.expanduser())[0].labels)
+    speakers = sorted({turn.speaker for turns in conversations.values() for turn in turns if turn.speaker})
+    if responder and _folded(responder) not in (NEWCOMER, *map(_folded, speakers)):
+        raise InputError(
+            f"{table} has no speaker '{responder}'. Its speakers: {some(speakers) or 'none'}. "
+            f"For someone who has yet to speak, give the responder as `{NEWCOMER}`."
+        )
     loaded = Responder(model, **options)
     try:
         return loaded.respond_all(conversations, responder)
