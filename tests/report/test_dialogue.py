@@ -68,6 +68,9 @@ def test_a_few_test_dialogues_make_no_difference_clear(changed):
     few = changed("dialogue", data=lambda table: table.with_columns(dialogues=5))
     assert not any("is clearly" in claim or "clearly helps" in claim for claim in claims(few))
     assert "only 5 dialogue" in problems(few)
+    answer = opening_of(few, "dialogue").answer
+    assert "too few dialogues to be sure" in answer
+    assert "no clear change" not in answer
 
 
 def test_one_reply_for_everything_is_a_weakness(summary, changed):

@@ -33,9 +33,8 @@ def answer(results: DialogueResults) -> list[str]:
     elif current := _against_rule(results, "current_ua", f"the {noun} of a turn"):
         sentences.append(current)
     if swapped:
-        change = {1: "falls to {}", 0: "becomes {}, which is no clear change", -1: "rises to {}"}[
-            swapped.sign
-        ]
+        unclear = "becomes {}" if _has_few(results) else "becomes {}, which is no clear change"
+        change = {1: "falls to {}", 0: unclear, -1: "rises to {}"}[swapped.sign]
         after = change.format(f"{swapped.reference_score:.0f}%")
         sentences.append(f"With the speech of other turns swapped in, that {after}.")
     if response := _against_rule(results, "response_ua", f"the {noun} of the next turn"):
@@ -50,10 +49,14 @@ def _against_rule(results: DialogueResults, metric: str, what: str) -> str | Non
     best, trivial = results.best_on_dev(f"{metric}_corrected"), results.best_trivial(metric)
     if best is None or trivial is None:
         return None
-    return (
-        f"The model names {what} in {best.mean:.0f}% of the cases, which is "
-        f"{RIVALS[results.sign(best, trivial)]} the {trivial.mean:.0f}% of the best simple rule."
-    )
+    start, rule = f"The model names {what} in {best.mean:.0f}% of the cases", f"{trivial.mean:.0f}%"
+    if _has_few(results):
+        return f"{start} and the best simple rule in {rule}, on too few dialogues to be sure."
+    return f"{start}, which is {RIVALS[results.sign(best, trivial)]} the {rule} of the best simple rule."
+
+
+def _has_few(results: DialogueResults) -> bool:
+    return results.test_size[1] < FEW_DIALOGUES
 
 
 def dialogue_findings(results: DialogueResults) -> list[Finding]:
@@ -111,7 +114,7 @@ def swapped_speech(results: DialogueResults) -> Iterator[Finding]:
 
 def weaknesses(results: DialogueResults) -> Iterator[Weakness]:
     _, dialogues = results.test_size
-    if dialogues < FEW_DIALOGUES:
+    if _has_few(results):
         yield Weakness(
             f"The test set has only {dialogues} dialogue(s); calling a difference clear needs "
             f"{FEW_DIALOGUES}.",
