@@ -49,6 +49,16 @@ def stored(results):
     return frames, means, weights, times.rows()
 
 
+def probabilities(results):
+    """Of the current sentiment, by variant and example."""
+    return {
+        (run.parent.name, answer["row"]): answer["current_sentiment"]
+        for run in results.glob("dialogue/runs/*/seed0.json")
+        for answer in json.loads(run.read_bytes())["answers"]
+        if "current_sentiment" in answer
+    }
+
+
 def test_the_releases_results_are_taken_over(release, tmp_path):
     settings = toy.study(tmp_path) | {"shard_seconds": 100}
     settings["vowels"] = {
@@ -62,9 +72,10 @@ def test_the_releases_results_are_taken_over(release, tmp_path):
         "splits": {"share": 0.2},
         "training": training,
     }
+    settings["dialogue"]["training"]["precision"] = "bfloat16"
     study, results = write_study(tmp_path, **settings), tmp_path / "out"
     snakemake(study, "bundle", **release)
-    before = stored(results)
+    before, coarse = stored(results), probabilities(results)
     assert all(before)
     (results / "notes.txt").write_text("mine")
 
@@ -77,6 +88,9 @@ def test_the_releases_results_are_taken_over(release, tmp_path):
     for stage in ("finetune", "train_variant"):
         assert "Taken over" in next(results.glob(f"logs/{stage}/*.log")).read_text()
     assert stored(results) == before
+    exact = probabilities(results)
+    assert exact != coarse
+    assert exact == {example: pytest.approx(old, abs=0.005) for example, old in coarse.items()}
     # The release's trial had too little audio for bfloat16, on any processor.
     assert {
         json.loads(path.read_text())["precision"] for path in results.glob("features/*/layer-1.json")

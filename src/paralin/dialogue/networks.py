@@ -75,6 +75,17 @@ def answer(
     return decode(network, prompts, tasks, precision)
 
 
+def answer_from_folder(
+    model: Path, recipe: Recipe, contexts: Sequence[Context], precision: str, base: Path | None = None
+) -> list[Answers]:
+    """The answers of all the networks of a saved variant."""
+    answers: list[Answers] = [{} for _ in contexts]
+    for part, tasks in recipe.parts.items():
+        found = answer(load_network(model / part, recipe, precision, base), contexts, tasks, precision)
+        answers = [known | more for known, more in zip(answers, found, strict=True)]
+    return answers
+
+
 def load_network(folder: Path, recipe: Recipe, precision: str, base: Path | None = None) -> Network:
     """A network that was saved to `folder`, ready to answer. Adapters need their `base` model's folder."""
     network: Network = (

@@ -14,7 +14,7 @@ import torch
 from paralin.base.hub import model_folder
 from paralin.base.storage import FORMAT_VERSION
 from paralin.dialogue.examples import Context, Example, read_examples
-from paralin.dialogue.networks import answer, load_network
+from paralin.dialogue.networks import answer_from_folder
 from paralin.dialogue.saved import read_description
 from paralin.encoders.hardware import Hardware
 
@@ -35,10 +35,8 @@ def answer_swapped(
     test = read_examples(turns, speech, recipe.window, recipe.labels)["test"]
     contexts, precision = swapped(test, seed), Hardware.choose(precision).precision
     base = model_folder(pretrained) if recipe.lora_rank else None
-    answers = [{"row": example.row} for example in test]
-    for part, tasks in recipe.parts.items():
-        found = answer(load_network(model / part, recipe, precision, base), contexts, tasks, precision)
-        answers = [known | more for known, more in zip(answers, found, strict=True)]
+    found = answer_from_folder(model, recipe, contexts, precision, base)
+    answers = [{"row": example.row} | one for example, one in zip(test, found, strict=True)]
     run.write_text(json.dumps({"format_version": FORMAT_VERSION, "answers": answers}))
 
 

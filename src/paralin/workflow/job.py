@@ -78,7 +78,7 @@ def _make(product: str, call: dict[str, Any], threads: int) -> dict[str, Any]:
         if Path(JOBS).exists() and call["is_released"] and not folder.exists():
             from paralin.workflow.upgrade.adopt import adopt
 
-            adopted = adopt(product.partition("/")[0], arguments)
+            adopted = adopt(product.partition("/")[0], arguments, threads)
         reused = None if adopted else _call(call["function"], arguments, threads, checkpoints)
     # The largest single process: the job, or a program that it ran, such as MFA.
     peak_kb = max(

@@ -26,7 +26,7 @@ VERSIONS = {"paralin": "0.1.0"}
 log = logging.getLogger(__name__)
 
 
-def adopt(stage: str, new: Record) -> Record | None:
+def adopt(stage: str, new: Record, threads: int) -> Record | None:
     """Write a job's outputs from the old ones, and return what those cost. `new` are the job's arguments.
 
     Old features are only laid where the job looks for stored clips, since a shard now holds other clips.
@@ -51,6 +51,12 @@ def adopt(stage: str, new: Record) -> Record | None:
                     if name != ".snakemake_timestamp":
                         duplicate(file, new[output] / name)
             log.info("Taken over from paralin 0.1: %s", path)
+            if stage == "train_variant":
+                from paralin.workflow.upgrade.answers import answer_again
+
+                speech = Path(new["speech"]) if new.get("speech") else None
+                training = Training.model_validate(new["training"])
+                answer_again(Path(new["turns"]), speech, training, new["model"], new["run"], threads)
             return old["cost"] | {"versions": VERSIONS}
     return None
 
