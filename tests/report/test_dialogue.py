@@ -80,6 +80,14 @@ def test_one_reply_for_everything_is_a_weakness(summary, changed):
     assert "the same reply" not in problems(summary)
 
 
+def test_one_label_for_everything_is_a_weakness(summary, changed):
+    same = pl.when(variant="full").then(pl.lit("neutral")).otherwise("predicted")
+    collapsed = changed("dialogue", confusion=lambda table: table.with_columns(predicted=same))
+    assert problems(collapsed).count("every test turn") == 1
+    assert "`full` calls every test turn neutral" in problems(collapsed)
+    assert "every test turn" not in problems(summary)
+
+
 def test_exhibits_without_data_are_left_out(summary, odd):
     only_replies = exhibits(read_summary(odd / "bundle.zip"))
     assert exhibits(summary).keys() - only_replies.keys() == {

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from paralin.dialogue.report.results import DialogueResults, Difference, Score
 from paralin.dialogue.score_names import FEW_DIALOGUES, SWAPPED
 from paralin.report.findings import Finding, Weakness, with_interval
@@ -135,6 +137,12 @@ def weaknesses(results: DialogueResults) -> Iterator[Weakness]:
             "No variant differs from one that listens only in speech, so its worth is not measured.",
             "Add a variant without `speech` that is otherwise the same and trained alike.",
         )
+    for variant, label in _with_one_answer(results):
+        yield Weakness(
+            f"`{variant}` calls every test turn {label}, so it has learnt nothing of the {results.noun}.",
+            "Unless its inputs can't tell, its training has failed and makes the others look too good. "
+            "Try another learning rate, or more steps.",
+        )
     shares = dict(results.variety.select("variant", "commonest_reply").rows())
     for variant, share in shares.items():
         if variant and share >= max(COLLAPSED, 2 * shares.get(None, 0)):
@@ -142,6 +150,13 @@ def weaknesses(results: DialogueResults) -> Iterator[Weakness]:
                 f"`{variant}` gives one and the same reply to {share:.0f}% of the test examples.",
                 "Train it longer, or on more dialogues. Until then, its BLEU says little.",
             )
+
+
+def _with_one_answer(results: DialogueResults) -> list[tuple[str, str]]:
+    """The variants that name only one current label, even with corrected decisions, and that label."""
+    given = results.tables["confusion"].filter(pl.col("count") > 0, task="current", decision="corrected")
+    answers = given.select("variant", "predicted").unique(maintain_order=True)
+    return answers.filter(pl.col("variant").is_unique()).rows()
 
 
 def _compared(pair: Difference, reference: str) -> str:
