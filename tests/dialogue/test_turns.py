@@ -158,6 +158,8 @@ def test_emotions_stand_in_for_the_sentiments(tmp_path):
     assert pl.read_csv(tmp_path / "statistics").select("anger", "fear", "irony").row(0) == (2, 3, 3)
     with pytest.raises(InputError, match=r"No utterance has the emotion joy.*anger, fear, irony, neutral"):
         prepare(tmp_path, table, labels=("anger", "joy"))
+    with pytest.raises(InputError, match="No utterance has an `emotion`"):
+        prepare(tmp_path, table.with_columns(emotion=pl.lit(None, pl.String)), labels=("anger", "joy"))
 
 
 def test_the_responders_last_label_is_from_before_the_current_turn_however_long_ago(tmp_path):

@@ -102,10 +102,15 @@ def _label_column(utterances: pl.DataFrame, labels: Sequence[str]) -> str:
     absent = [label for label in labels if label not in emotions]
     if absent and set(labels) <= set(SENTIMENTS):
         return "sentiment"
+    if emotions.is_empty():
+        raise InputError(
+            "No utterance has an `emotion`. Add that column, or leave out `dialogue.emotions` to predict "
+            "sentiments."
+        )
     if absent:
         raise InputError(
             f"No utterance has the emotion {some(absent)}. Choose `dialogue.emotions` among those of its "
-            f"`emotion` column: {some(emotions, 12) or 'none'}."
+            f"`emotion` column: {some(emotions, 12)}."
         )
     return "emotion"
 
