@@ -61,14 +61,15 @@ def main() -> None:
     clips = [clip[:48_000] for clip in speech.clips(24, seed=1)]
     frames = np.concatenate(encoder.encode(clips)).astype(np.float16)
     frames = np.concatenate([np.roll(frames, shift, axis=1) for shift in range(6)])
+    many = np.tile(frames, (10, 1))
     stages = {
         "Extraction": lambda: encoder.encode(clips),
-        "k-means, `minibatch`": lambda: paralin.fit_codebook(frames[:, :256], 200, device="cpu"),
+        "k-means, `minibatch`": lambda: paralin.fit_codebook(frames, 2_000, device="cpu"),
         "k-means, `fast`": lambda: paralin.fit_codebook(frames, 2_000, method="fast", device="cpu"),
-        "Unit assignment": lambda: paralin.assign_units(frames, frames[:2_000], device="cpu"),
+        "Unit assignment": lambda: paralin.assign_units(many, frames[:2_000], device="cpu"),
     }
     for method in ("minibatch", "fast"):
-        paralin.fit_codebook(frames[:100, :100], 2, method=method, device="cpu")
+        paralin.fit_codebook(frames[:100, :128], 2, method=method, device="cpu")
     print("| Stage | Times its fair time |\n|---|---:|")
     for name, work in stages.items():
         print(f"| {name} | {slowdown(work, arguments.threads, arguments.others):.2f} |", flush=True)

@@ -3,6 +3,7 @@
 import tempfile
 from dataclasses import replace
 from functools import partial
+from operator import eq
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -148,9 +149,12 @@ def compare_decoding(model: ParalinGpt, prompts: list[Line], precision: str, wor
     repeats = 2 if device.type == "cuda" else 1
     found: dict[int | None, list[Any]] = {}
 
+    def answers(precision: str) -> list[Any]:
+        decoded = (one.values() for one in decode(model, ordered, CHAIN, precision))
+        return [(np.argmax(current), np.argmax(response), text) for current, response, text in decoded]
+
     def ours() -> None:
-        answers = (one.values() for one in decode(model, ordered, CHAIN, precision))
-        found[None] = [(np.argmax(current), np.argmax(response), text) for current, response, text in answers]
+        found[None] = answers(precision)
 
     def theirs(size: int) -> None:
         with autocast(device, precision):
@@ -166,10 +170,13 @@ def compare_decoding(model: ParalinGpt, prompts: list[Line], precision: str, wor
         for size in GENERATE_BATCHES[device.type]
     }
     best = max(rates, key=rates.__getitem__)
-    same = sum(one == other for one, other in zip(found[None], found[best], strict=True))
+    exact = answers("float32")
+    same = {
+        way: f"{sum(map(eq, outputs, exact))} of {len(prompts)} outputs equal paralin's in float32"
+        for way, outputs in found.items()
+    }
+    peer = f"`generate` in batches of {best}, {precision}"
     return [
-        Result(
-            work, f"paralin, {precision}", rate, "examples/s", True, f"{same} of {len(prompts)} outputs equal"
-        ),
-        Result(work, f"`generate` in batches of {best}, {precision}", rates[best], "examples/s"),
+        Result(work, f"paralin, {precision}", rate, "examples/s", True, same[None]),
+        Result(work, peer, rates[best], "examples/s", False, same[best]),
     ]
