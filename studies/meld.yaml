@@ -15,11 +15,18 @@ dialogue:
     language_model: {model: language_model, current: [text], history: [text]}
     classifier: {model: classifier, current: [text]}
     serialized: {model: serialized, current: [text], history: [text, sentiment]}
-    # Only the two sentiments, from the history's labels and who gave them. Its settings were not tuned.
-    labels:
+    options:
+      current: [text]
+      history: [text, sentiment]
+      speaker_marks: true
+      sentiment_weight: 10
+      sum_over_current: true
+    # Only the two sentiments. On dev, this beat 450 steps, and 1,400 steps with a window of 8.
+    labels: &labels
       current: [text]
       history: [sentiment]
       order: [current_sentiment, response_sentiment]
       speaker_marks: true
       sum_over_current: true
-      training: {warmup_steps: 30, evaluate_every: 150}
+      training: {steps: 840, warmup_steps: 30, evaluate_every: 140}
+    labels_unmarked: {<<: *labels, speaker_marks: false}
